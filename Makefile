@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install train test lint
+
+install: .venv/installed
+
+.venv/installed: setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --upgrade pip
+	$(BIN)/python -m pip install --editable '.[train,dev]'
+	$(BIN)/python -m bidaf_plugin.app.install
+	touch $@
+
+# The demonstration has a folder of its own, since each run replaces it.
+train: install
+	$(BIN)/allennlp train experiments/bidaf.jsonnet -s runs/demo --force
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

@@ -1,0 +1,49 @@
+"""The model: one body and one head."""
+
+from typing import Optional
+
+from allennlp.common import Lazy
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from allennlp.nn import InitializerApplicator, RegularizerApplicator
+
+from bidaf_plugin.components.dataset_readers.spans import Query
+from bidaf_plugin.components.models.head import Head, Outputs
+from bidaf_plugin.components.models.metrics import SpanMetrics
+from bidaf_plugin.nn.body import Body
+from bidaf_plugin.nn.embedder import Texts
+
+
+@Model.register("bidaf-plugin")
+class Reader(Model):
+    """BiDAF, or any other reader that the parts in its slots make."""
+
+    default_predictor = "bidaf-plugin"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        body: Body,
+        head: Lazy[Head],
+        initializer: Optional[InitializerApplicator] = None,
+        regularizer: Optional[RegularizerApplicator] = None,
+    ) -> None:
+        super().__init__(vocab, regularizer)
+        self.body = body
+        self.head = head.construct(
+            feature_dim=body.interaction.get_feature_dim(), state_dim=body.interaction.get_output_dim()
+        )
+        self._metrics = SpanMetrics()
+        if initializer is not None:
+            initializer(self)
+
+    def forward(self, question: Texts, passage: Texts, queries: list[Query]) -> Outputs:  # type: ignore[override]
+        outputs = self.head(self.body(question, passage), queries)
+        self._metrics.add(queries, outputs)
+        return outputs
+
+    def make_output_human_readable(self, output_dict: Outputs) -> Outputs:
+        return {"answers": output_dict["answers"]}
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return self._metrics.get(reset)

@@ -1,0 +1,78 @@
+"""`allennlp predict`: a question a line in, an answer or an error a line out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from allennlp.common import JsonDict
+from allennlp.data import Instance
+from allennlp.predictors import Predictor
+
+from bidaf_plugin.components.dataset_readers.spans import Query
+from bidaf_plugin.corpora.files import parse_json
+from bidaf_plugin.runtime.questions import answer_json, error_json, parse_question
+from bidaf_plugin.text.errors import InputError
+
+# Padded passage tokens in one pass, so that one long passage does not multiply by the batch size.
+_TOKENS_AT_ONCE = 16_000
+
+
+class _UnreadableLine(dict):
+    """Stands for a line that is not JSON, since an error in `load_line` would end the whole run."""
+
+
+@Predictor.register("bidaf-plugin")
+class ReaderPredictor(Predictor):
+    def predict(self, question: str, passage: str, top_k: int = 1) -> JsonDict:
+        return self.predict_json({"question": question, "passage": passage, "top_k": top_k})
+
+    def load_line(self, line: str) -> JsonDict:
+        text = line.removeprefix("\ufeff").strip()
+        try:
+            return parse_json(text, f"the line that starts {text[:40]!r}")
+        except InputError as error:
+            return _UnreadableLine(error=str(error))
+
+    def predict_json(self, inputs: JsonDict) -> JsonDict:
+        return self.predict_batch_json([inputs])[0]
+
+    def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
+        results: dict[int, JsonDict] = {}
+        instances = {}
+        for index, record in enumerate(inputs):
+            try:
+                instances[index] = self._json_to_instance(record)
+            except InputError as error:
+                results[index] = error_json(record, error)
+        results.update(zip(instances, self.predict_batch_instance(list(instances.values())), strict=True))
+        return [results[index] for index in range(len(inputs))]
+
+    def predict_instance(self, instance: Instance) -> JsonDict:
+        return self.predict_batch_instance([instance])[0]
+
+    def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
+        queries: list[Query] = [instance["queries"].metadata for instance in instances]  # type: ignore[attr-defined]
+        results = {}
+        for group in _groups_of_like_length(queries):
+            outputs: list[Any] = self._model.forward_on_instances([instances[index] for index in group])
+            for index, output in zip(group, outputs, strict=True):
+                results[index] = answer_json(queries[index].question, output["answers"])
+        return [results[index] for index in range(len(instances))]
+
+    def _json_to_instance(self, json_dict: JsonDict) -> Instance:
+        if isinstance(json_dict, _UnreadableLine):
+            raise InputError(json_dict["error"])
+        return self._dataset_reader.text_to_instance(parse_question(json_dict))
+
+
+def _groups_of_like_length(queries: list[Query]) -> Iterator[list[int]]:
+    lengths = [max(map(len, query.passages)) for query in queries]
+    group: list[int] = []
+    rows = 0
+    for index in sorted(range(len(queries)), key=lengths.__getitem__):
+        if group and (rows + len(queries[index].passages)) * lengths[index] > _TOKENS_AT_ONCE:
+            yield group
+            group, rows = [], 0
+        group.append(index)
+        rows += len(queries[index].passages)
+    if group:
+        yield group

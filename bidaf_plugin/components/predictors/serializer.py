@@ -1,0 +1,23 @@
+"""`allennlp evaluate --predictions-output-file`: one answer a line, where AllenNLP writes one batch a line."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from allennlp.data import DataLoader
+from allennlp.evaluation import Serializer
+
+from bidaf_plugin.runtime.questions import answer_json
+
+
+@Serializer.register("bidaf-plugin-answers")
+class AnswerSerializer(Serializer):
+    def __call__(
+        self,
+        batch: dict[str, Any],
+        output_dict: dict[str, Any],
+        data_loader: DataLoader,
+        output_postprocess_function: Callable | None = None,
+    ) -> str:
+        pairs = zip(batch["queries"], output_dict["answers"], strict=True)
+        return "\n".join(json.dumps(answer_json(query.question, answers)) for query, answers in pairs)

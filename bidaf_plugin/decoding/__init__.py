@@ -1,0 +1,1 @@
+"""From probabilities over tokens to ranked answers."""

@@ -1,0 +1,53 @@
+"""Spans in order of p1[start] * p2[end], with start <= end. The best one takes time linear in the passage."""
+
+import heapq
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+
+class Span(NamedTuple):
+    """Tokens `first` to `last`, both included."""
+
+    log_probability: float
+    first: int
+    last: int
+
+
+def ranked_spans(log_p1: NDArray, log_p2: NDArray, max_tokens: int | None = None) -> Iterator[Span]:
+    """Yields every span of at most `max_tokens`, best first. No T x T table is built."""
+    log_p1, log_p2 = log_p1.astype(np.float64), log_p2.astype(np.float64)
+    width = min(max_tokens or len(log_p1), len(log_p1))
+
+    def best_among(earliest: int, latest: int, last: int) -> tuple[float, int, int, int, int]:
+        first = earliest + int(log_p1[earliest : latest + 1].argmax())
+        return -float(log_p1[first] + log_p2[last]), last, first, earliest, latest
+
+    # The queue holds, for an end and a range of starts, the best span that is still to come.
+    ends = _ends_by_best_span(log_p1, log_p2, width)
+    queue: list[tuple[float, int, int, int, int]] = []
+    while True:
+        last = next(ends, None)
+        if last is not None:
+            heapq.heappush(queue, best_among(max(0, last - width + 1), last, last))
+        if not queue:
+            return
+        cost, last, first, earliest, latest = heapq.heappop(queue)
+        yield Span(-cost, first, last)
+        for low, high in ((earliest, first - 1), (first + 1, latest)):
+            if low <= high:
+                heapq.heappush(queue, best_among(low, high, last))
+
+
+def _ends_by_best_span(log_p1: NDArray, log_p2: NDArray, width: int) -> Iterator[int]:
+    if width == len(log_p1):
+        best_start = np.maximum.accumulate(log_p1)
+    else:
+        best_start = sliding_window_view(np.concatenate([np.full(width - 1, -np.inf), log_p1]), width).max(axis=1)
+    scores = best_start + log_p2
+    yield int(scores.argmax())
+    # Sorting is paid for only by a caller who wants runners-up.
+    yield from np.argsort(-scores, kind="stable")[1:].tolist()

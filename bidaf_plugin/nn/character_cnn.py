@@ -1,0 +1,30 @@
+"""A word's vector from its spelling."""
+
+import torch
+from allennlp.common import FromParams
+from torch import Tensor
+
+# Words are spelt in UTF-8 bytes, so no character is ever unknown. Id 0 is padding, and byte b has id b + 1.
+BYTE_IDS = 257
+WORD_BYTES = 16
+
+
+class CharacterCnn(torch.nn.Module, FromParams):
+    """ReLU(max over positions of a convolution over the word's character vectors) (Kim 2014).
+
+    characters (D, WORD_BYTES) -> (D, num_filters). Every word has the same padded width, so its vector does not
+    depend on the words beside it, and a word shorter than a filter has one too.
+    """
+
+    def __init__(self, num_filters: int, filter_width: int = 5, embedding_dim: int = 16, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.embedding = torch.nn.Embedding(BYTE_IDS, embedding_dim, padding_idx=0)
+        self.dropout = torch.nn.Dropout(dropout)
+        self.convolution = torch.nn.Conv1d(embedding_dim, num_filters, filter_width)
+
+    def get_output_dim(self) -> int:
+        return self.convolution.out_channels
+
+    def forward(self, characters: Tensor) -> Tensor:
+        vectors = self.dropout(self.embedding(characters))
+        return self.convolution(vectors.transpose(1, 2)).max(dim=2).values.relu()

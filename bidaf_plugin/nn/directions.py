@@ -1,0 +1,52 @@
+"""The directions in which attention flows. Each adds its blocks to G."""
+
+import torch
+from allennlp.common import Registrable
+from torch import Tensor
+
+from bidaf_plugin.nn.concatenation import Block
+from bidaf_plugin.nn.sequences import without_padding
+
+
+class Direction(torch.nn.Module, Registrable):
+    """S (B, T, J), H (B, T, 2d), U (B, J, 2d) and the masks -> attention weights, and `num_blocks` blocks of G."""
+
+    name: str
+    num_blocks: int
+
+
+@Direction.register("context_to_query")
+class ContextToQuery(Direction):
+    """Which question words matter to each passage word.
+
+    a_t = softmax_j(S[t,:]), (B, T, J);  u~_t = sum_j a_tj u_j.  Adds [u~ ; h * u~].
+    """
+
+    name = "context_to_query"
+    num_blocks = 2
+
+    def forward(
+        self, S: Tensor, H: Tensor, U: Tensor, passage_mask: Tensor, question_mask: Tensor
+    ) -> tuple[Tensor, list[Block]]:
+        a = without_padding(S, question_mask[:, None]).softmax(dim=2)
+        u_tilde = Block(a, mixing=U)
+        return a, [u_tilde, Block(H * u_tilde.dense())]
+
+
+@Direction.register("query_to_context")
+class QueryToContext(Direction):
+    """Which passage words come closest to some question word.
+
+    b = softmax_t(max_j S[t,j]), (B, T);  h~ = sum_t b_t h_t, the same at every t.  Adds [h * h~].
+    """
+
+    name = "query_to_context"
+    num_blocks = 1
+
+    def forward(
+        self, S: Tensor, H: Tensor, U: Tensor, passage_mask: Tensor, question_mask: Tensor
+    ) -> tuple[Tensor, list[Block]]:
+        closest = without_padding(S, question_mask[:, None]).max(dim=2).values
+        b = without_padding(closest, passage_mask).softmax(dim=1)
+        h_tilde = b[:, None] @ H
+        return b, [Block(H, scale=h_tilde)]

@@ -1,0 +1,36 @@
+"""The slot in which the passage meets the question."""
+
+from typing import NamedTuple
+
+import torch
+from allennlp.common import Registrable
+from torch import Tensor
+
+from bidaf_plugin.nn.concatenation import Concatenation
+
+
+class PassageStates(NamedTuple):
+    """The question-aware passage that a head reads.
+
+    G (B, T, ·): each token's features before the modelling layer; M (B, T, ·): after it; mask (B, T).
+    `attention` holds the weights behind them by name, for pictures.
+    """
+
+    G: Tensor | Concatenation
+    M: Tensor
+    mask: Tensor
+    attention: dict[str, Tensor]
+
+
+class Interaction(torch.nn.Module, Registrable):
+    """H (B, T, input_dim), U (B, J, input_dim), passage_mask (B, T), question_mask (B, J) -> PassageStates."""
+
+    default_implementation = "attention_flow"
+
+    def get_feature_dim(self) -> int:
+        """The width of G."""
+        raise NotImplementedError
+
+    def get_output_dim(self) -> int:
+        """The width of M."""
+        raise NotImplementedError

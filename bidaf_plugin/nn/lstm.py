@@ -1,0 +1,79 @@
+"""The recurrent encoder of the contextual, modelling and output layers."""
+
+import torch
+from allennlp.common import Registrable
+from torch import Tensor
+
+from bidaf_plugin.nn.concatenation import Concatenation, dense
+from bidaf_plugin.nn.dropout import SequenceDropout
+from bidaf_plugin.nn.recurrence import lstm_recurrence
+from bidaf_plugin.nn.sequences import pick, reversed_positions
+
+
+class Encoder(torch.nn.Module, Registrable):
+    """x (B, T, input_dim), mask (B, T) -> (B, T, output dim). The values at padding mean nothing."""
+
+    default_implementation = "lstm"
+
+    def get_output_dim(self) -> int:
+        raise NotImplementedError
+
+
+@Encoder.register("lstm")
+class Lstm(Encoder):
+    """Stacked LSTM layers, each with dropout on its input. A bidirectional layer joins both directions' states.
+
+    x (B, T, input_dim) -> (B, T, 2d), or (B, T, d) if it reads left to right only.
+    """
+
+    def __init__(
+        self, input_dim: int, hidden_size: int, num_layers: int = 1, bidirectional: bool = True, dropout: float = 0.0
+    ) -> None:
+        super().__init__()
+        directions = 2 if bidirectional else 1
+        self._output_dim = directions * hidden_size
+        widths = [input_dim] + [self._output_dim] * (num_layers - 1)
+        self.layers = torch.nn.ModuleList(_Layer(width, hidden_size, directions) for width in widths)
+        self.dropout = SequenceDropout(dropout)
+
+    def get_output_dim(self) -> int:
+        return self._output_dim
+
+    def forward(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
+        for layer in self.layers:
+            x = layer(self.dropout(x), mask)
+        return dense(x)
+
+
+class _Layer(torch.nn.Module):
+    """Packed sequences are several times slower on a CPU, so this does without them.
+
+    The second direction reads each row reversed within its own length. Both then meet the padding last.
+    """
+
+    def __init__(self, input_dim: int, hidden_size: int, directions: int) -> None:
+        super().__init__()
+        self.directions = torch.nn.ModuleList(torch.nn.LSTM(input_dim, hidden_size) for _ in range(directions))
+
+    def forward(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
+        left_to_right = torch.arange(mask.shape[1], device=mask.device).expand_as(mask)
+        orders = [left_to_right, reversed_positions(mask)][: len(self.directions)]
+        # On a GPU one fused kernel beats the saved arithmetic.
+        if isinstance(x, Concatenation) and mask.device.type == "cpu":
+            return self._from_factors(x, orders)
+
+        x = dense(x)
+        rows = torch.arange(len(mask), device=mask.device)
+        outputs = []
+        for lstm, order in zip(self.directions, orders, strict=True):
+            states, _ = lstm(pick(x, rows, order.T))
+            outputs.append(pick(states, order, rows[:, None]))
+        return torch.cat(outputs, dim=2)
+
+    def _from_factors(self, x: Concatenation, orders: list[Tensor]) -> Tensor:
+        input_weight, recurrent_weight, input_bias, recurrent_bias = (
+            torch.stack(weights) for weights in zip(*(lstm.parameters() for lstm in self.directions), strict=True)
+        )
+        projected = x.linear(input_weight.flatten(0, 1)).add_((input_bias + recurrent_bias).flatten())
+        positions = torch.stack([order.T for order in orders], dim=1)
+        return lstm_recurrence(projected.unflatten(2, (len(orders), -1)), recurrent_weight, positions).flatten(2)

@@ -1,0 +1,1 @@
+"""The question and answer JSON that every way of answering shares."""

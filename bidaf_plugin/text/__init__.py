@@ -1,0 +1,1 @@
+"""Tokens, answer alignment and scoring: plain text in, plain values out."""

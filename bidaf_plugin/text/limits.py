@@ -1,0 +1,18 @@
+"""The largest input that a model reads in one piece."""
+
+from collections.abc import Sequence
+
+from bidaf_plugin.text.errors import InputError
+
+MAX_QUESTION_CHARACTERS = 2_000
+MAX_PASSAGE_CHARACTERS = 200_000
+
+
+def check_size(question: str, passages: Sequence[str]) -> None:
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise InputError(f"the question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}")
+    longest = max(map(len, passages))
+    # A question's passages are read together, each padded to the longest.
+    if len(passages) * longest > MAX_PASSAGE_CHARACTERS:
+        size = f"the passage has {longest:,}" if len(passages) == 1 else f"{len(passages):,} passages × {longest:,}"
+        raise InputError(f"{size} characters; the limit is {MAX_PASSAGE_CHARACTERS:,}")

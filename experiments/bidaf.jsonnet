@@ -1,0 +1,64 @@
+// BiDAF as the paper's equations state it (Seo et al. 2017), on the bundled fixtures.
+// Every other experiment overrides this file. Fields with `::` are settings that they can change in one place.
+{
+  d:: 100,
+  dropout:: 0.2,
+  lstm:: { hidden_size: $.d, dropout: $.dropout },
+
+  dataset_reader: {
+    type: 'bidaf-plugin-spans',
+    for_training: true,
+    max_passage_tokens: 400,
+    max_question_tokens: null,
+  },
+  validation_dataset_reader: { type: 'bidaf-plugin-spans' },
+  train_data_path: 'fixtures/squad/train.json',
+  validation_data_path: 'fixtures/squad/dev.json',
+  datasets_for_vocab_creation: ['train'],
+
+  model: {
+    type: 'bidaf-plugin',
+    body: {
+      embedder: {
+        // Learnt from nothing here, so that no download is needed. bidaf_squad.jsonnet has frozen GloVe.
+        words: { type: 'embedding', embedding_dim: $.d },
+        characters: { num_filters: $.d, filter_width: 5, dropout: $.dropout },
+        highway_layers: 2,
+      },
+      contextual: $.lstm,
+      interaction: {
+        type: 'attention_flow',
+        similarity: { type: 'trilinear' },
+        directions: [{ type: 'context_to_query' }, { type: 'query_to_context' }],
+        fusion: { type: 'concatenation' },
+        modelling: $.lstm { num_layers: 2 },
+      },
+    },
+    head: {
+      type: 'span',
+      // The type 'bidaf_wide' is the wider end layer of the authors' code.
+      output: { type: 'bidaf', end_encoder: $.lstm, dropout: $.dropout },
+      max_answer_tokens: null,
+    },
+  },
+
+  data_loader: {
+    // Without noise a paragraph's questions stay in one batch, where they share its encoding.
+    batch_sampler: { type: 'bucket', batch_size: 60, sorting_keys: ['passage'], padding_noise: 0 },
+  },
+  // A plain batch size keeps the file's order, and lets `allennlp evaluate --batch-size` work.
+  validation_data_loader: { batch_size: 20 },
+  evaluation: { batch_serializer: { type: 'bidaf-plugin-answers' } },
+
+  trainer: {
+    num_epochs: 5,
+    optimizer: { type: 'adam', lr: 0.002 },
+    grad_norm: 5,
+    moving_average: { type: 'bidaf-plugin-exponential', decay: 0.999 },
+    validation_metric: '+f1',
+    // Never stops a run early. It is stated because AllenNLP warns when it is missing.
+    patience: 1000,
+    cuda_device: -1,
+    callbacks: [{ type: 'bidaf-plugin-reuse-memory' }, { type: 'console_logger', should_log_inputs: false }],
+  },
+}
