@@ -13,7 +13,7 @@
     only_include_pretrained_words: true,
   },
   model+: { body+: { embedder+: {
-    words: { type: 'embedding', embedding_dim: 100, pretrained_file: $.glove, trainable: false },
+    words+: { embedding_dim: 100, pretrained_file: $.glove, trainable: false },
   } } },
 
   trainer+: {

@@ -4,6 +4,8 @@ import torch
 from allennlp.common import FromParams
 from torch import Tensor
 
+from bidaf_plugin.nn.dropout import SequenceDropout
+
 # Words are spelt in UTF-8 bytes, so no character is ever unknown. Id 0 is padding, and byte b has id b + 1.
 BYTE_IDS = 257
 WORD_BYTES = 16
@@ -19,12 +21,15 @@ class CharacterCnn(torch.nn.Module, FromParams):
     def __init__(self, num_filters: int, filter_width: int = 5, embedding_dim: int = 16, dropout: float = 0.0) -> None:
         super().__init__()
         self.embedding = torch.nn.Embedding(BYTE_IDS, embedding_dim, padding_idx=0)
-        self.dropout = torch.nn.Dropout(dropout)
-        self.convolution = torch.nn.Conv1d(embedding_dim, num_filters, filter_width)
+        self.dropout = SequenceDropout(dropout)
+        # A convolution, as a linear map of each window: Conv1d prepares a new CPU kernel for every batch size.
+        self.filters = torch.nn.Linear(embedding_dim * filter_width, num_filters)
+        self._filter_width = filter_width
 
     def get_output_dim(self) -> int:
-        return self.convolution.out_channels
+        return self.filters.out_features
 
     def forward(self, characters: Tensor) -> Tensor:
         vectors = self.dropout(self.embedding(characters))
-        return self.convolution(vectors.transpose(1, 2)).max(dim=2).values.relu()
+        windows = vectors.unfold(1, self._filter_width, 1).flatten(2)
+        return self.filters(windows).max(dim=1).values.relu()

@@ -64,6 +64,10 @@ class Concatenation:
                 products.append((block.rows, block.scaled(block.mixing) @ columns.T))
         products += [_fold(group) for group in by_rows.values()]
 
+        if len(weight) == 1:  # Batched products with a single column are three times slower than this.
+            terms = [(rows * weights.mT.contiguous()).sum(dim=2, keepdim=True) for rows, weights in products]
+            return torch.stack(terms).sum(dim=0)
+
         # Products with one weight for the whole batch come first, so that the others can add to them in place.
         (rows, weights), *others = sorted(products, key=lambda product: product[1].dim())
         total = rows @ weights

@@ -24,6 +24,13 @@ class Texts(NamedTuple):
     mask: Tensor
     rows: Tensor
 
+    def select(self, start: int, stop: int) -> "Texts":
+        """Those rows of the batch, without the texts, words and padding that only other rows need."""
+        texts, rows = self.rows[start:stop].unique(return_inverse=True)
+        length = int(self.mask[texts].sum(dim=1).max())
+        words, tokens = self.tokens[texts, :length].unique(return_inverse=True)
+        return Texts(self.word_ids[words], self.characters[words], tokens, self.mask[texts, :length], rows)
+
 
 class Embedder(torch.nn.Module, Registrable):
     """Texts -> one vector a token, (N, T, output dim)."""

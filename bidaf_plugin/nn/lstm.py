@@ -56,21 +56,19 @@ class _Layer(torch.nn.Module):
         self.directions = torch.nn.ModuleList(torch.nn.LSTM(input_dim, hidden_size) for _ in range(directions))
 
     def forward(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
-        left_to_right = torch.arange(mask.shape[1], device=mask.device).expand_as(mask)
-        orders = [left_to_right, reversed_positions(mask)][: len(self.directions)]
         # On a GPU one fused kernel beats the saved arithmetic.
         if isinstance(x, Concatenation) and mask.device.type == "cpu":
-            return self._from_factors(x, orders)
+            return self._from_factors(x, mask)
 
         x = dense(x)
-        rows = torch.arange(len(mask), device=mask.device)
-        outputs = []
-        for lstm, order in zip(self.directions, orders, strict=True):
-            states, _ = lstm(pick(x, rows, order.T))
-            outputs.append(pick(states, order, rows[:, None]))
-        return torch.cat(outputs, dim=2)
+        states = [self.directions[0](x.transpose(0, 1))[0].transpose(0, 1)]
+        for lstm in self.directions[1:]:
+            rows, positions = torch.arange(len(mask), device=mask.device), reversed_positions(mask)
+            states.append(pick(lstm(pick(x, rows, positions.T))[0], positions, rows[:, None]))
+        return torch.cat(states, dim=2)
 
-    def _from_factors(self, x: Concatenation, orders: list[Tensor]) -> Tensor:
+    def _from_factors(self, x: Concatenation, mask: Tensor) -> Tensor:
+        orders = [torch.arange(mask.shape[1]).expand_as(mask), reversed_positions(mask)][: len(self.directions)]
         input_weight, recurrent_weight, input_bias, recurrent_bias = (
             torch.stack(weights) for weights in zip(*(lstm.parameters() for lstm in self.directions), strict=True)
         )

@@ -34,7 +34,8 @@ class _Recurrence(torch.autograd.Function):
     def forward(ctx: Any, projected: Tensor, weight: Tensor, order: Tensor) -> Tensor:
         B, T, R, _ = projected.shape
         gates = _take(projected, order, T, R, B)
-        states, cells, squashed = (gates.new_zeros(T + 1, R, B, weight.shape[2]) for _ in range(3))
+        states, cells, squashed = (gates.new_empty(T + 1, R, B, weight.shape[2]) for _ in range(3))
+        states[0] = cells[0] = 0
         weight_t = weight.transpose(1, 2).contiguous()
         minus_one = gates.new_tensor(-1)
 
@@ -72,14 +73,18 @@ class _Recurrence(torch.autograd.Function):
 
         d_h = _take(d_output, order, T, R, B).unbind()
         d_c = torch.zeros_like(cells[0])
-        d_weight = torch.zeros_like(weight)
         d_ifg = d_gates.view(T, R, B, 4, -1)[:, :, :, :3]
-        for t in reversed(range(T)):
-            d_c.addcmul_(d_h[t], dh_dc[t])
-            d_ifg[t].mul_(d_c[:, :, None])
-            d_o[t].mul_(d_h[t])
-            d_c.mul_(f[t])
+        d_c_for_ifg = d_c[:, :, None]
+        steps = list(enumerate(zip(d_gates, d_ifg, d_o, dh_dc, f, strict=True)))
+        for t, (d_z_t, d_ifg_t, d_o_t, dh_dc_t, f_t) in reversed(steps):
+            d_c.addcmul_(d_h[t], dh_dc_t)
+            d_ifg_t.mul_(d_c_for_ifg)
+            d_o_t.mul_(d_h[t])
+            d_c.mul_(f_t)
             if t > 0:
-                d_h[t - 1].baddbmm_(d_gates[t], weight)
-                d_weight.baddbmm_(d_gates[t].transpose(1, 2), states[t])
-        return _take(d_gates, back, B, T, R), d_weight, None
+                d_h[t - 1].baddbmm_(d_z_t, weight)
+
+        d_projected = _take(d_gates, back, B, T, R)
+        previous_states = _take(states[:-1], back, B * T, R)
+        d_weight = d_projected.flatten(0, 1).permute(1, 2, 0) @ previous_states.transpose(0, 1)
+        return d_projected, d_weight, None

@@ -9,11 +9,13 @@ from torch import Tensor
 
 from bidaf_plugin.components.dataset_readers.spans import Query
 
+Outputs = dict[str, Any]
+
 
 class Head(torch.nn.Module, Registrable):
-    """PassageStates and their queries -> a dictionary with `answers`, and with `loss` if the queries are labelled.
+    """PassageStates and their queries -> `loss`, summed over the queries that have a target, and `answers`.
 
-    A query's K passages are consecutive rows of the states.
+    Every output but the loss has one item a query. A query's K passages are consecutive rows of the states.
     """
 
     default_implementation = "span"
@@ -35,8 +37,3 @@ def targets(queries: Sequence[Query]) -> list[tuple[int, int, int]]:
     return found
 
 
-def is_labelled(queries: Sequence[Query]) -> bool:
-    return any(query.example is not None for query in queries)
-
-
-Outputs = dict[str, Any]

@@ -1,7 +1,9 @@
 """The model: one body and one head."""
 
+from itertools import accumulate
 from typing import Optional
 
+import torch
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from allennlp.models import Model
@@ -10,6 +12,7 @@ from allennlp.nn import InitializerApplicator, RegularizerApplicator
 from bidaf_plugin.components.dataset_readers.spans import Query
 from bidaf_plugin.components.models.head import Head, Outputs
 from bidaf_plugin.components.models.metrics import SpanMetrics
+from bidaf_plugin.components.training.side_by_side import side_by_side, split_evenly
 from bidaf_plugin.nn.body import Body
 from bidaf_plugin.nn.embedder import Texts
 
@@ -38,7 +41,21 @@ class Reader(Model):
             initializer(self)
 
     def forward(self, question: Texts, passage: Texts, queries: list[Query]) -> Outputs:  # type: ignore[override]
-        outputs = self.head(self.body(question, passage), queries)
+        first_rows = [0, *accumulate(len(query.passages) for query in queries)]
+        trained_on = max(sum(query.target is not None for query in queries), 1)
+
+        def read(part: range) -> Outputs:
+            rows = first_rows[part.start], first_rows[part.stop]
+            states = self.body(question.select(*rows), passage.select(*rows))
+            outputs = self.head(states, queries[part.start : part.stop])
+            outputs["loss"] = outputs["loss"] / trained_on
+            return outputs
+
+        if self.training and torch.is_grad_enabled() and not passage.rows.is_cuda:
+            parts = split_evenly(len(queries), len(passage.rows) * passage.tokens.shape[1])
+            outputs = side_by_side(read, parts, [each for each in self.parameters() if each.requires_grad])
+        else:
+            outputs = read(range(len(queries)))
         self._metrics.add(queries, outputs)
         return outputs
 

@@ -7,7 +7,7 @@ from allennlp.common import Lazy
 from torch import Tensor
 
 from bidaf_plugin.components.dataset_readers.spans import Query
-from bidaf_plugin.components.models.head import Head, Outputs, by_query, is_labelled, targets
+from bidaf_plugin.components.models.head import Head, Outputs, by_query, targets
 from bidaf_plugin.decoding.answers import best_answers
 from bidaf_plugin.nn.interaction import PassageStates
 from bidaf_plugin.nn.span_output import SpanOutput
@@ -16,7 +16,7 @@ from bidaf_plugin.text.errors import InputError
 
 @Head.register("span")
 class SpanHead(Head):
-    """loss = mean of -(log p1[start] + log p2[end]);  answer = argmax of p1[start] * p2[end] over start <= end.
+    """loss = sum of -(log p1[start] + log p2[end]);  answer = argmax of p1[start] * p2[end] over start <= end.
 
     One softmax runs over all K passages of a question.
     """
@@ -33,7 +33,9 @@ class SpanHead(Head):
     def forward(self, states: PassageStates, queries: Sequence[Query]) -> Outputs:
         log_p1, log_p2 = (_log_softmax(logits, queries) for logits in self.output(states))
         p1s, p2s = (by_query(log_p.detach().cpu(), queries) for log_p in (log_p1, log_p2))
-        outputs: Outputs = {
+        rows, starts, ends = torch.tensor(targets(queries), dtype=torch.long, device=log_p1.device).view(-1, 3).T
+        return {
+            "loss": -(log_p1[rows, starts] + log_p2[rows, ends]).sum(),
             "log_p1": p1s,
             "log_p2": p2s,
             "answers": [
@@ -41,10 +43,6 @@ class SpanHead(Head):
                 for query, p1, p2 in zip(queries, p1s, p2s, strict=True)
             ],
         }
-        if is_labelled(queries):
-            rows, starts, ends = torch.tensor(targets(queries), dtype=torch.long, device=log_p1.device).view(-1, 3).T
-            outputs["loss"] = -(log_p1[rows, starts] + log_p2[rows, ends]).sum() / max(len(rows), 1)
-        return outputs
 
 
 def _log_softmax(logits: Tensor, queries: Sequence[Query]) -> Tensor:

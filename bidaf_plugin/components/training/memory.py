@@ -9,6 +9,7 @@ from allennlp.training import TrainerCallback
 # From glibc's malloc.h.
 _M_TRIM_THRESHOLD = -1
 _M_MMAP_MAX = -4
+_M_ARENA_MAX = -8
 
 
 @TrainerCallback.register("bidaf-plugin-reuse-memory")
@@ -23,4 +24,5 @@ class ReuseMemory(TrainerCallback):
         if platform.libc_ver()[0] == "glibc":
             mallopt = ctypes.CDLL(None).mallopt
             mallopt(_M_MMAP_MAX, 0)
+            mallopt(_M_ARENA_MAX, 1)  # Other arenas hold 64 MB at most, and are unmapped when empty.
             mallopt(_M_TRIM_THRESHOLD, -1)
