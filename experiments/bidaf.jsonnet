@@ -4,6 +4,10 @@
   d:: 100,
   dropout:: 0.2,
   lstm:: { hidden_size: $.d, dropout: $.dropout },
+  contextual:: $.lstm,
+  batch_size:: 60,
+  // A file of 100-wide word vectors, kept frozen. Without one they are learnt, so that no download is needed.
+  glove:: null,
 
   dataset_reader: {
     type: 'bidaf-plugin-spans',
@@ -15,17 +19,23 @@
   train_data_path: 'fixtures/squad/train.json',
   validation_data_path: 'fixtures/squad/dev.json',
   datasets_for_vocab_creation: ['train'],
+  // The vocabulary is all of GloVe and nothing else, so a word first seen at prediction time has its vector too.
+  vocabulary: if $.glove == null then {} else {
+    pretrained_files: { tokens: $.glove },
+    min_pretrained_embeddings: { tokens: -1 },
+    only_include_pretrained_words: true,
+  },
 
   model: {
     type: 'bidaf-plugin',
+    format_version: 1,
     body: {
       embedder: {
-        // Learnt from nothing here, so that no download is needed. bidaf_squad.jsonnet has frozen GloVe.
-        words: { type: 'bidaf-plugin-words', embedding_dim: $.d },
+        words: { type: 'bidaf-plugin-words', embedding_dim: 100, pretrained_file: $.glove, trainable: $.glove == null },
         characters: { num_filters: $.d, filter_width: 5, dropout: $.dropout },
         highway_layers: 2,
       },
-      contextual: $.lstm,
+      contextual: $.contextual,
       interaction: {
         type: 'attention_flow',
         similarity: { type: 'trilinear' },
@@ -44,7 +54,7 @@
 
   data_loader: {
     // Without noise a paragraph's questions stay in one batch, where they share its encoding.
-    batch_sampler: { type: 'bucket', batch_size: 60, sorting_keys: ['passage'], padding_noise: 0 },
+    batch_sampler: { type: 'bucket', batch_size: $.batch_size, sorting_keys: ['passage'], padding_noise: 0 },
   },
   // A plain batch size keeps the file's order, and lets `allennlp evaluate --batch-size` work.
   validation_data_loader: { batch_size: 20 },

@@ -42,15 +42,19 @@ def best_answers(
         for span in ranked_spans(log_p1[index, :length], log_p2[index, :length], max_tokens):
             yield span_answer(passages, index, span.first, span.last, math.exp(span.log_probability))
 
-    # A blank passage has nothing to offer while there is any other.
-    readable = [index for index, passage in enumerate(passages) if passage.ends[-1] > 0] or [0]
-    candidates = heapq.merge(*map(from_passage, readable), key=lambda answer: -answer.score)
-    return list(islice(_distinct(islice(candidates, _MAX_CANDIDATES)), top_k))
+    candidates = heapq.merge(*map(from_passage, readable_passages(passages)), key=lambda answer: -answer.score)
+    return best_distinct(islice(candidates, _MAX_CANDIDATES), top_k)
 
 
-def _distinct(answers: Iterable[Answer]) -> Iterator[Answer]:
-    seen = set()
-    for answer in answers:
-        if answer.text not in seen:
-            seen.add(answer.text)
-            yield answer
+def readable_passages(passages: Sequence[Tokens]) -> list[int]:
+    """A blank passage has nothing to offer while there is any other."""
+    return [index for index, passage in enumerate(passages) if passage.ends[-1] > 0] or [0]
+
+
+def best_distinct(ranked: Iterable[Answer], top_k: int) -> list[Answer]:
+    by_text: dict[str, Answer] = {}
+    for answer in ranked:
+        by_text.setdefault(answer.text, answer)
+        if len(by_text) == top_k:
+            break
+    return list(by_text.values())

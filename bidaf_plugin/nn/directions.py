@@ -50,3 +50,13 @@ class QueryToContext(Direction):
         b = without_padding(closest, passage_mask).softmax(dim=1)
         h_tilde = b[:, None] @ H
         return b, [Block(H, scale=h_tilde)]
+
+
+@Direction.register("mean_query")
+class MeanQuery(ContextToQuery):
+    """The ablation of context-to-query attention: u~ is the mean of U, the same for every passage word."""
+
+    def forward(
+        self, S: Tensor, H: Tensor, U: Tensor, passage_mask: Tensor, question_mask: Tensor
+    ) -> tuple[Tensor, list[Block]]:
+        return super().forward(torch.zeros_like(S), H, U, passage_mask, question_mask)

@@ -2,6 +2,7 @@
 
 import torch
 from allennlp.common import Registrable
+from torch import Tensor
 
 from bidaf_plugin.nn.concatenation import Concatenation
 
@@ -28,3 +29,18 @@ class ConcatenationFusion(Fusion):
 
     def forward(self, blocks: Concatenation) -> Concatenation:
         return blocks
+
+
+@Fusion.register("mlp")
+class MlpFusion(Fusion):
+    """G = ReLU(W [h ; u~ ; h * u~ ; h * h~] + b), (B, T, hidden_size)."""
+
+    def __init__(self, input_dim: int, hidden_size: int) -> None:
+        super().__init__()
+        self.layer = torch.nn.Linear(input_dim, hidden_size)
+
+    def get_output_dim(self) -> int:
+        return self.layer.out_features
+
+    def forward(self, blocks: Concatenation) -> Tensor:
+        return (blocks.linear(self.layer.weight) + self.layer.bias).relu()

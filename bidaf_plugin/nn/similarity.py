@@ -4,6 +4,8 @@ import torch
 from allennlp.common import Registrable
 from torch import Tensor
 
+from bidaf_plugin.nn.additive_attention import AdditiveAttention
+
 
 class Similarity(torch.nn.Module, Registrable):
     """H (B, T, input_dim), U (B, J, input_dim) -> S (B, T, J)."""
@@ -26,3 +28,48 @@ class TrilinearSimilarity(Similarity):
     def forward(self, H: Tensor, U: Tensor) -> Tensor:
         w_h, w_u, w_hu = self.w.chunk(3)
         return H @ (w_h + w_hu * U).transpose(1, 2) + (U @ w_u)[:, None]
+
+
+@Similarity.register("dot")
+class DotSimilarity(Similarity):
+    """S[t,j] = h_t . u_j."""
+
+    def forward(self, H: Tensor, U: Tensor) -> Tensor:
+        return H @ U.transpose(1, 2)
+
+
+@Similarity.register("linear")
+class LinearSimilarity(Similarity):
+    """S[t,j] = w . [h_t ; u_j]. The h term cancels in softmax_j, so every passage word attends alike."""
+
+    def __init__(self, input_dim: int) -> None:
+        super().__init__()
+        self.w = torch.nn.Parameter(torch.randn(2 * input_dim) * (2 * input_dim) ** -0.5)
+
+    def forward(self, H: Tensor, U: Tensor) -> Tensor:
+        w_h, w_u = self.w.chunk(2)
+        return (H @ w_h)[:, :, None] + (U @ w_u)[:, None]
+
+
+@Similarity.register("bilinear")
+class BilinearSimilarity(Similarity):
+    """S[t,j] = h_t' W u_j. It starts as the dot product."""
+
+    def __init__(self, input_dim: int) -> None:
+        super().__init__()
+        self.W = torch.nn.Parameter(torch.eye(input_dim))
+
+    def forward(self, H: Tensor, U: Tensor) -> Tensor:
+        return H @ (U @ self.W.T).transpose(1, 2)
+
+
+@Similarity.register("mlp")
+class MlpSimilarity(Similarity):
+    """S[t,j] = w . tanh(W [h_t ; u_j] + b): additive attention, with no recurrent state in its query."""
+
+    def __init__(self, input_dim: int, hidden_size: int) -> None:
+        super().__init__()
+        self.attention = AdditiveAttention(input_dim, input_dim, hidden_size)
+
+    def forward(self, H: Tensor, U: Tensor) -> Tensor:
+        return self.attention(self.attention.query(H), self.attention.key(U)[:, None])

@@ -9,8 +9,10 @@ MAX_PASSAGE_CHARACTERS = 200_000
 
 
 def check_size(question: str, passages: Sequence[str]) -> None:
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        raise InputError(f"the question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}")
+    # A run of white space counts once: one question of SQuAD's training set has 25,000 spaces.
+    length = len(" ".join(question.split()))
+    if length > MAX_QUESTION_CHARACTERS:
+        raise InputError(f"the question has {length:,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}")
     longest = max(map(len, passages))
     # A question's passages are read together, each padded to the longest.
     if len(passages) * longest > MAX_PASSAGE_CHARACTERS:

@@ -1,7 +1,6 @@
 """spaCy's English tokens with exact character offsets, and one token for each Chinese character."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -66,14 +65,15 @@ def tokenize(text: str) -> Tokens:
 
 @lru_cache(maxsize=1 << 17)
 def _token_lengths(chunk: str) -> tuple[int, ...]:
-    if len(chunk) == 1:  # Also keeps lone surrogates, which it cannot encode, from spaCy.
-        return (1,)
+    # spaCy would leave these whole, and it cannot encode a lone surrogate.
+    if len(chunk) == 1 or (chunk.isascii() and chunk.isalpha() and chunk not in _spacy_tokenizer().rules):
+        return (len(chunk),)
     # Typeset apostrophes split as typed ones do, and the lengths stay the same.
     return tuple(len(token) for token in _spacy_tokenizer()(chunk.replace("’", "'")))
 
 
 @cache
-def _spacy_tokenizer() -> Callable[[str], Any]:
+def _spacy_tokenizer() -> Any:
     import spacy  # Slow to import, and scoring does without it.
 
     return spacy.blank("en").tokenizer

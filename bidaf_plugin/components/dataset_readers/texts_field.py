@@ -1,6 +1,8 @@
 """The field that holds a question, or a question's passages."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,8 +41,8 @@ class TextsField(Field[Any]):
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
         counts = counter[WORD_NAMESPACE]
         for tokens in self.texts:
-            for word in tokens.words():
-                counts[_vocabulary_entry(word)] += 1
+            for entry, count in _entry_counts(tokens).items():
+                counts[entry] += count
 
     def index(self, vocab: Vocabulary) -> None:
         self._vocab = vocab
@@ -81,6 +83,11 @@ def batch_texts(texts: Sequence[Tokens], vocab: Vocabulary) -> Texts:
         mask=torch.from_numpy(np.arange(lengths.max()) < lengths[:, None]),
         rows=torch.tensor([row_of[tokens.text] for tokens in texts]),
     )
+
+
+@lru_cache(maxsize=8)  # A paragraph is counted again for each of its questions.
+def _entry_counts(tokens: Tokens) -> Counter[str]:
+    return Counter(map(_vocabulary_entry, tokens.words()))
 
 
 def _vocabulary_entry(word: str) -> str:

@@ -1,6 +1,4 @@
-"""The model, its heads, and the layers that a config can name."""
+"""The models and their heads. Importing a part's module lets a config name it."""
 
-from bidaf_plugin.components.models import reader, span_head, word_vectors
-from bidaf_plugin.nn import attention_flow
-
-__all__ = ["attention_flow", "reader", "span_head", "word_vectors"]
+from bidaf_plugin.components.models import ensemble, reader, sequence_head, span_head, word_vectors  # noqa: F401
+from bidaf_plugin.nn import answer_pointer, attention_flow, dynamic_attention, match_lstm, residual_lstm  # noqa: F401

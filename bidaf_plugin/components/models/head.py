@@ -35,5 +35,3 @@ def targets(queries: Sequence[Query]) -> list[tuple[int, int, int]]:
             found.append((row + passage, first, last))
         row += len(query.passages)
     return found
-
-

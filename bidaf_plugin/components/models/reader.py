@@ -10,18 +10,16 @@ from allennlp.models import Model
 from allennlp.nn import InitializerApplicator, RegularizerApplicator
 
 from bidaf_plugin.components.dataset_readers.spans import Query
+from bidaf_plugin.components.models.base import AnsweringModel
 from bidaf_plugin.components.models.head import Head, Outputs
-from bidaf_plugin.components.models.metrics import SpanMetrics
 from bidaf_plugin.components.training.side_by_side import side_by_side, split_evenly
 from bidaf_plugin.nn.body import Body
 from bidaf_plugin.nn.embedder import Texts
 
 
 @Model.register("bidaf-plugin")
-class Reader(Model):
-    """BiDAF, or any other reader that the parts in its slots make."""
-
-    default_predictor = "bidaf-plugin"
+class Reader(AnsweringModel):
+    """BiDAF, or any other reader that the parts in its slots make. The loss is the mean over the questions."""
 
     def __init__(
         self,
@@ -30,13 +28,13 @@ class Reader(Model):
         head: Lazy[Head],
         initializer: Optional[InitializerApplicator] = None,
         regularizer: Optional[RegularizerApplicator] = None,
+        format_version: int = 1,
     ) -> None:
-        super().__init__(vocab, regularizer)
+        super().__init__(vocab, format_version, regularizer)
         self.body = body
         self.head = head.construct(
             feature_dim=body.interaction.get_feature_dim(), state_dim=body.interaction.get_output_dim()
         )
-        self._metrics = SpanMetrics()
         if initializer is not None:
             initializer(self)
 
@@ -58,9 +56,3 @@ class Reader(Model):
             outputs = read(range(len(queries)))
         self._metrics.add(queries, outputs)
         return outputs
-
-    def make_output_human_readable(self, output_dict: Outputs) -> Outputs:
-        return {"answers": output_dict["answers"]}
-
-    def get_metrics(self, reset: bool = False) -> dict[str, float]:
-        return self._metrics.get(reset)

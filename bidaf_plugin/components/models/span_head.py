@@ -46,4 +46,4 @@ class SpanHead(Head):
 
 
 def _log_softmax(logits: Tensor, queries: Sequence[Query]) -> Tensor:
-    return torch.cat([rows.flatten().log_softmax(dim=0).view_as(rows) for rows in by_query(logits.float(), queries)])
+    return torch.cat([rows.flatten().log_softmax(dim=0).view_as(rows) for rows in by_query(logits, queries)])

@@ -1,0 +1,125 @@
+"""Where a model's answers go wrong."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from bidaf_plugin.corpora.example import Example
+from bidaf_plugin.text.scoring import Score, normalised_words
+from bidaf_plugin.text.tokens import UNSPACED
+
+_QUESTION_WORD = re.compile(
+    r"\b(?:how many|how much|how|what|which|whom|whose|who|when|where|why)\b"
+    "|为什么|為什麼|什么时候|什麼時候|什么|什麼|多少|怎么|怎麼|如何|哪|谁|誰|几|幾"
+)
+_WORD = re.compile(f"[{UNSPACED}]|[^{UNSPACED}]+")
+_LENGTHS = {0: "no answer", 1: "1", 2: "2", 3: "3", 5: "4–5", 10: "6–10"}
+_WORST_SHOWN = 25
+
+
+class Judged(NamedTuple):
+    example: Example
+    prediction: str | None
+    score: Score
+
+
+class Group(NamedTuple):
+    """Scores are in percent."""
+
+    name: str
+    questions: int
+    exact_match: float
+    f1: float
+
+
+def judge(example: Example, prediction: str | None) -> Judged:
+    return Judged(example, prediction, Score(0, 0) if prediction is None else example.score(prediction))
+
+
+def summarise(name: str, judged: Sequence[Judged]) -> Group:
+    exact_match, f1 = (100 * sum(scores) / len(judged) for scores in zip(*(each.score for each in judged), strict=True))
+    return Group(name, len(judged), exact_match, f1)
+
+
+def tables(judged: Sequence[Judged]) -> dict[str, list[Group]]:
+    by_length = sorted(judged, key=_answer_length)
+    return {
+        "Kind of answer": sorted(_groups(judged, kind_of_answer), key=lambda group: -group.questions),
+        "Question word": sorted(_groups(judged, question_word), key=lambda group: -group.questions),
+        "Words in the shortest gold answer": _groups(by_length, _length_class),
+    }
+
+
+def worst(judged: Sequence[Judged]) -> list[tuple[Judged, str]]:
+    """The lowest F1 first, with its kind. Among equals come those on which the most gold answers agree."""
+
+    def agreement(each: Judged) -> int:
+        return max(Counter(label.text for label in each.example.labels).values(), default=0)
+
+    wrong = sorted((each for each in judged if not each.score.exact_match), key=lambda e: (e.score.f1, -agreement(e)))
+    # One a passage comes before any second one, or a single hard passage would fill the list.
+    seen: Counter[str] = Counter()
+    ranked = []
+    for each in wrong:
+        ranked.append(((each.score.f1, seen[each.example.passage]), each))
+        seen[each.example.passage] += 1
+    return [(each, kind_of_answer(each)) for _, each in sorted(ranked, key=lambda pair: pair[0])[:_WORST_SHOWN]]
+
+
+def overlap(first: Sequence[Judged], second: Sequence[Judged]) -> Counter[tuple[bool, bool]]:
+    """Questions by (exactly right in the first, exactly right in the second)."""
+    return Counter((bool(a.score.exact_match), bool(b.score.exact_match)) for a, b in zip(first, second, strict=True))
+
+
+def question_word(judged: Judged) -> str:
+    match = _QUESTION_WORD.search(judged.example.question.lower())
+    return match.group() if match else "other"
+
+
+def kind_of_answer(judged: Judged) -> str:
+    """Judged from the text alone, since the official prediction files have no offsets."""
+    if judged.prediction is None:
+        return "no prediction"
+    if judged.score.exact_match:
+        return "exact"
+    if not judged.example.labels:
+        return "answered an unanswerable question"
+    if not judged.prediction.strip():
+        return "abstained"
+    predicted = _words(judged.prediction)
+    golds = [gold for label in judged.example.labels if (gold := _words(label.text))] if predicted else []
+    if any(_holds(predicted, gold) for gold in golds):
+        return "boundary: too long"
+    if any(_holds(gold, predicted) for gold in golds):
+        return "boundary: too short"
+    if any(_runs_into(predicted, gold) or _runs_into(gold, predicted) for gold in golds):
+        return "boundary: shifted"
+    return "wrong span"
+
+
+def _groups(judged: Sequence[Judged], key: Callable[[Judged], str]) -> list[Group]:
+    members = defaultdict(list)
+    for each in judged:
+        members[key(each)].append(each)
+    return [summarise(name, group) for name, group in members.items()]
+
+
+def _answer_length(judged: Judged) -> int:
+    return min((len(_words(label.text)) or 1 for label in judged.example.labels), default=0)
+
+
+def _length_class(judged: Judged) -> str:
+    return next((name for most, name in _LENGTHS.items() if _answer_length(judged) <= most), "over 10")
+
+
+def _words(text: str) -> list[str]:
+    return [piece for word in normalised_words(text) for piece in _WORD.findall(word)]
+
+
+def _holds(outer: list[str], inner: list[str]) -> bool:
+    return f" {' '.join(inner)} " in f" {' '.join(outer)} "
+
+
+def _runs_into(left: list[str], right: list[str]) -> bool:
+    return any(left[-size:] == right[:size] for size in range(1, min(len(left), len(right)) + 1))

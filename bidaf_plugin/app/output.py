@@ -1,0 +1,40 @@
+"""Writes files whole, and pages in which users' text stays text."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from bidaf_plugin.text.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only if the writing ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="replace")
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("bidaf_plugin.app"), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    write_text(path, environment.get_template(template).render(**values))
+
+
+def refuse_to_overwrite(output: Path, *inputs: str | Path | None) -> None:
+    if any(name is not None and output.resolve() == Path(name).resolve() for name in inputs):
+        raise InputError(f"{output} is one of the inputs; choose another name for the output")

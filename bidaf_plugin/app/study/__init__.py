@@ -1,0 +1,1 @@
+"""`bidaf study`: the comparisons of the BiDAF paper, rerun."""

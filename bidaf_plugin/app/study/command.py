@@ -1,0 +1,88 @@
+"""Train and score BiDAF, its ablations, Match-LSTM and an ensemble. Run it again to resume."""
+
+import argparse
+import json
+import logging
+import multiprocessing
+import os
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import partial
+from pathlib import Path
+
+from bidaf_plugin.app.study import runs
+from bidaf_plugin.app.study.plan import Settings
+from bidaf_plugin.app.study.variants import ENSEMBLE, FULL, VARIANTS
+from bidaf_plugin.text.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    trained = [name for name in VARIANTS if name != ENSEMBLE]
+    parser.add_argument("--output", metavar="FOLDER", type=Path, default=Path("runs/study"))
+    parser.add_argument("--recipe", default="experiments/small.jsonnet", help="the settings of every run: %(default)s")
+    parser.add_argument("--train", metavar="FILE", help="SQuAD training data, in place of the recipe's")
+    parser.add_argument("--dev", metavar="FILE", help="SQuAD data to score on, in place of the recipe's")
+    parser.add_argument("--glove", metavar="FILE", help="100-wide word vectors, kept frozen")
+    parser.add_argument("--questions", metavar="N", type=_positive, help="train on the first N questions only")
+    parser.add_argument("--epochs", metavar="N", type=_positive, help="in place of the recipe's")
+    parser.add_argument("--seeds", type=_positive, nargs="+", default=[1, 2, 3], help="of the full model: 1 2 3")
+    parser.add_argument("--all-seeds", action="store_true", help="give each variant every seed, not just the first")
+    parser.add_argument("--only", metavar="NAME", nargs="+", choices=trained, default=trained, help=", ".join(trained))
+    parser.add_argument("--jobs", metavar="N", type=_positive, default=2, help="runs at a time, 2 GB each: 2")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from bidaf_plugin.app.study.results import publish
+
+    settings = Settings(
+        arguments.recipe, arguments.train, arguments.dev, arguments.glove, arguments.questions, arguments.epochs
+    )
+    study, seeds = arguments.output, list(dict.fromkeys(arguments.seeds))
+    folders: dict[str, list[Path]] = {}
+    jobs: dict[Path, Callable[[], None]] = {}
+    for name in (name for name in VARIANTS if name in arguments.only):
+        for seed in seeds if name == FULL or arguments.all_seeds else seeds[:1]:
+            folder, config = study / f"{name}-{seed}", settings.config(name, seed)
+            folders.setdefault(name, []).append(folder)
+            jobs[folder] = partial(runs.train_and_score, config, folder)
+    settings.claim(study)
+
+    workers = min(arguments.jobs, len(jobs))
+    threads = max(1, (os.cpu_count() or 1) // workers)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), runs.start_worker, (threads, study))
+    try:
+        _finish(pool, jobs)
+        if len(folders.get(FULL, [])) > 1:
+            folder = study / "-".join([ENSEMBLE, *map(str, seeds)])
+            folders[ENSEMBLE] = [folder]
+            _finish(pool, {folder: partial(runs.join_and_score, folders[FULL], config["test_data_path"], folder)})
+    finally:
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+        pool.shutdown(cancel_futures=True)
+
+    results = {
+        name: [json.loads((folder / runs.RESULT).read_bytes()) for folder in folders[name]]
+        for name in VARIANTS
+        if name in folders
+    }
+    print(publish(results, config, study))
+
+
+def _finish(pool: ProcessPoolExecutor, jobs: dict[Path, Callable[[], None]]) -> None:
+    pending = {pool.submit(job): folder for folder, job in jobs.items() if not (folder / runs.RESULT).exists()}
+    logger.info("%d runs to do, %d already done", len(pending), len(jobs) - len(pending))
+    for number, future in enumerate(as_completed(pending), start=1):
+        folder = pending[future]
+        if error := future.exception():
+            raise InputError(f"{folder.name} failed: {error}; see {folder.with_name('workers.log')}")
+        f1 = json.loads((folder / runs.RESULT).read_bytes())["f1"]
+        logger.info("%d/%d %s: %.1f F1", number, len(pending), folder.name, f1)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,34 @@
+"""What every model of this plugin shares."""
+
+from typing import Optional
+
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from allennlp.nn import RegularizerApplicator
+
+from bidaf_plugin.components.models.head import Outputs
+from bidaf_plugin.components.models.metrics import SpanMetrics
+from bidaf_plugin.text.errors import InputError
+
+# Of the model's config and the names and shapes of its weights. An archive carries it in its config.
+FORMAT_VERSION = 1
+
+
+class AnsweringModel(Model):
+    """A model whose `forward` gives `answers`: a ranked list of `Answer` for each query."""
+
+    default_predictor = "bidaf-plugin"
+
+    def __init__(
+        self, vocab: Vocabulary, format_version: int, regularizer: Optional[RegularizerApplicator] = None
+    ) -> None:
+        super().__init__(vocab, regularizer)
+        if format_version > FORMAT_VERSION:
+            raise InputError(f"this model has format {format_version}, which needs a newer bidaf-plugin")
+        self._metrics = SpanMetrics()
+
+    def make_output_human_readable(self, output_dict: Outputs) -> Outputs:
+        return {"answers": output_dict["answers"]}
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return self._metrics.get(reset)

@@ -1,0 +1,57 @@
+"""An LSTM that attends to the question afresh at every step: the core of Match-LSTM and of dynamic attention."""
+
+import torch
+from torch import Tensor
+
+from bidaf_plugin.nn.additive_attention import AdditiveAttention
+from bidaf_plugin.nn.dropout import SequenceDropout
+from bidaf_plugin.nn.sequences import pick, reversed_positions
+
+
+class AttentiveLstm(torch.nn.Module):
+    """alpha_t = softmax_j(v . tanh(W [h_t ; r_(t-1)] + b + V u_j));  r_t = LSTM([h_t ; sum_j alpha_tj u_j], r_(t-1)).
+
+    It runs in both directions, with one attention and two LSTMs.
+    H (B, T, n), U (B, J, n) -> R (B, T, 2l), and each direction's alpha (B, T, J) by name.
+    """
+
+    def __init__(self, input_dim: int, hidden_size: int, dropout: float) -> None:
+        super().__init__()
+        self.attention = AdditiveAttention(input_dim + hidden_size, input_dim, hidden_size)
+        self.cells = torch.nn.ModuleList(torch.nn.LSTMCell(2 * input_dim, hidden_size) for _ in range(2))
+        self.dropout = SequenceDropout(dropout)
+        self._widths = [input_dim, hidden_size]
+
+    def get_output_dim(self) -> int:
+        return 2 * self._widths[1]
+
+    def forward(
+        self, H: Tensor, U: Tensor, passage_mask: Tensor, question_mask: Tensor
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        H, U = self.dropout(H), self.dropout(U)
+        rows, backwards = torch.arange(len(H), device=H.device)[:, None], reversed_positions(passage_mask)
+        both_ways = torch.stack([H, pick(H, rows, backwards)])  # The directions run as one batch: (2, B, T, n).
+
+        # All that does not depend on r is computed before the loop.
+        W_h, W_r = self.attention.query.weight.split(self._widths, dim=1)
+        lstm_h, lstm_u = torch.stack([cell.weight_ih.T for cell in self.cells]).chunk(2, dim=1)
+        lstm_u_and_r = torch.cat([lstm_u, torch.stack([cell.weight_hh.T for cell in self.cells])], dim=1)
+        lstm_bias = torch.stack([cell.bias_ih + cell.bias_hh for cell in self.cells])[:, None]
+        queries = torch.nn.functional.linear(both_ways, W_h, self.attention.query.bias)
+        gate_inputs = torch.baddbmm(lstm_bias, both_ways.flatten(1, 2), lstm_h).unflatten(1, H.shape[:2])
+        keys, padding = self.attention.key(U), ~question_mask
+
+        r = c = H.new_zeros(2, len(H), self._widths[1])
+        states, alphas = [], []
+        for query, gate_input in zip(queries.unbind(2), gate_inputs.unbind(2), strict=True):
+            alpha = self.attention(query + r @ W_r.T, keys).masked_fill(padding, float("-inf")).softmax(dim=2)
+            attended = torch.bmm(alpha.transpose(0, 1), U).transpose(0, 1)
+            i, f, g, o = torch.baddbmm(gate_input, torch.cat([attended, r], dim=2), lstm_u_and_r).chunk(4, dim=2)
+            c = f.sigmoid() * c + i.sigmoid() * g.tanh()
+            r = o.sigmoid() * c.tanh()
+            states.append(r)
+            alphas.append(alpha)
+
+        R, A = torch.stack(states, dim=2), torch.stack(alphas, dim=2)
+        attention = {"left_to_right": A[0], "right_to_left": pick(A[1], rows, backwards)}
+        return torch.cat([R[0], pick(R[1], rows, backwards)], dim=2), attention

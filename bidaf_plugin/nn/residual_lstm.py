@@ -1,0 +1,30 @@
+"""A BiLSTM that learns from little data. It is not in the paper."""
+
+import torch
+from torch import Tensor
+
+from bidaf_plugin.nn.concatenation import Concatenation, dense
+from bidaf_plugin.nn.lstm import Encoder, Lstm
+
+
+@Encoder.register("residual_lstm")
+class ResidualLstm(Encoder):
+    """LayerNorm(P x + BiLSTM(x)), where P is the identity if the widths agree. x (B, T, input_dim) -> (B, T, 2d).
+
+    A word's own vector reaches the similarity before the LSTM has learnt anything. The gain starts at (2d)^(-1/4),
+    so that a plain dot product of two outputs starts as the scaled dot product.
+    """
+
+    def __init__(self, input_dim: int, hidden_size: int, num_layers: int = 1, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.lstm = Lstm(input_dim, hidden_size, num_layers, dropout=dropout)
+        width = self.lstm.get_output_dim()
+        self.skip = torch.nn.Identity() if input_dim == width else torch.nn.Linear(input_dim, width, bias=False)
+        self.norm = torch.nn.LayerNorm(width)
+        torch.nn.init.constant_(self.norm.weight, width**-0.25)
+
+    def get_output_dim(self) -> int:
+        return self.lstm.get_output_dim()
+
+    def forward(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
+        return self.norm(self.skip(dense(x)) + self.lstm(x, mask))

@@ -1,0 +1,4 @@
+// Word vectors alone.
+(import '../bidaf.jsonnet') {
+  model+: { body+: { embedder+: { characters: null } } },
+}

@@ -1,0 +1,4 @@
+// G = [h ; u~ ; h * u~].
+(import '../bidaf.jsonnet') {
+  model+: { body+: { interaction+: { directions: [{ type: 'context_to_query' }] } } },
+}

@@ -1,0 +1,4 @@
+// The character CNN alone.
+(import '../bidaf.jsonnet') {
+  model+: { body+: { embedder+: { words: null } } },
+}

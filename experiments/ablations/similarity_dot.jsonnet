@@ -1,0 +1,4 @@
+// S = h . u.
+(import '../bidaf.jsonnet') {
+  model+: { body+: { interaction+: { similarity: { type: 'dot' } } } },
+}

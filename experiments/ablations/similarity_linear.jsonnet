@@ -1,0 +1,4 @@
+// S = w . [h ; u].
+(import '../bidaf.jsonnet') {
+  model+: { body+: { interaction+: { similarity: { type: 'linear' } } } },
+}

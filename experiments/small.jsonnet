@@ -1,0 +1,14 @@
+// A narrower BiDAF that learns in a few hundred steps. Its contextual layer is residual, which the paper's is not.
+local recipe = {
+  d:: 64,
+  dropout:: 0.1,
+  batch_size:: 32,
+  contextual:: $.lstm { type: 'residual_lstm' },
+  trainer+: {
+    optimizer: { type: 'adamw', lr: 0.003, betas: [0.9, 0.98] },
+    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 30 },
+  },
+};
+
+// `bidaf study --recipe` lays the `recipe` field over each variant.
+(import 'bidaf.jsonnet') + recipe + { recipe:: recipe }

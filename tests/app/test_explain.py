@@ -1,0 +1,73 @@
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from allennlp.predictors import Predictor
+from matplotlib import font_manager
+from matplotlib.image import imread
+
+from bidaf_plugin.app.cli import main as bidaf
+from bidaf_plugin.components.archives import open_archive
+from bidaf_plugin.components.predictors.explain import explain
+from bidaf_plugin.runtime.explanation import nearest_words
+from bidaf_plugin.runtime.questions import Question
+
+QUESTION, PASSAGE = r"谁 paid $\frac$ or $5 <b>?", "小明 paid $x_$ for <script>mill</script> \x07 & more."
+
+
+def run(archive, *outputs, passage=PASSAGE):
+    flags = ["--model", archive, "--question", QUESTION, "--passage", passage, "--output", *outputs]
+    return bidaf(["explain", *map(str, flags)])
+
+
+@pytest.mark.parametrize(
+    "model, titles",
+    [
+        ("tiny_archive", ["Similarity S", "Context-to-query", "query-to-context", "start p1", "end p2"]),
+        ("tiny_match_lstm", ["left to right", "right to left", "start p1"]),
+        ("tiny_sequence_model", ["left to right", "pointer step 2"]),
+    ],
+)
+def test_every_format_shows_every_panel_and_keeps_text_as_text(model, titles, request, tmp_path, capsys):
+    archive = request.getfixturevalue(model)
+    png, svg, html = (tmp_path / f"a.{suffix}" for suffix in ("png", "svg", "html"))
+    capsys.readouterr()
+    assert run(archive, png, svg, html) == 0
+    assert json.loads(capsys.readouterr().out.splitlines()[-1]) == Predictor.from_path(archive).predict(
+        QUESTION, PASSAGE
+    )
+
+    drawn, page = " ".join(ElementTree.parse(svg).getroot().itertext()), html.read_text(encoding="utf-8")
+    for text in [*titles, "Before the contextual layer", "明", r"$\frac$"]:
+        assert text in drawn and text in page
+    assert QUESTION in drawn and "&lt;b&gt;" in page
+    assert not any(outside in page for outside in ("<script", "<b>", "http", "src="))
+    assert imread(png).std() > 0.05
+
+
+def test_the_arrays_obey_the_equations(tiny_archive):
+    found = explain(open_archive(tiny_archive), Question("Who built it?", ("Ida built the mill.",)))
+    S = np.exp(found.matrices["similarity"].astype(float))
+    np.testing.assert_allclose(found.matrices["context_to_query"], S / S.sum(1, keepdims=True), rtol=1e-4)
+    np.testing.assert_allclose(found.distributions["query_to_context"], S.max(1) / S.max(1).sum(), rtol=1e-4)
+    first, last = found.answer.tokens
+    assert found.distributions["p1"][first] * found.distributions["p2"][last] == pytest.approx(found.answer.score)
+    assert found.nearest_before[1][0] == "built"
+
+
+def test_nearest_words_go_by_angle_and_do_not_repeat():
+    passage = np.array([[9.0, 9], [0.1, 0], [1, 0.1], [-1, 0]])
+    assert nearest_words(np.array([[1.0, 0]]), passage, ["long", "same", "same", "opposite"], 2) == [["same", "long"]]
+
+
+def test_a_png_without_a_font_for_its_text_says_so(tiny_archive, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(font_manager, "findSystemFonts", list)
+    assert run(tiny_archive, tmp_path / "a.png") == 0
+    assert "no installed font" in caplog.text and "明" in caplog.text
+
+
+def test_refusals(tiny_archive, tmp_path, capsys):
+    assert run(tiny_archive, tmp_path / "a.gif") == run(tiny_archive, tmp_path / "a.png", passage="a " * 1001) == 1
+    errors = capsys.readouterr().err
+    assert "must end in one of .png" in errors and "1,001 tokens" in errors

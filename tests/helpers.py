@@ -1,0 +1,95 @@
+import json
+import sys
+from pathlib import Path
+from unittest import mock
+
+import _jsonnet
+import torch
+from allennlp.commands import main
+from allennlp.common import Params
+from allennlp.data import Vocabulary
+from allennlp.data.batch import Batch
+from allennlp.models import Model
+
+from bidaf_plugin.components.dataset_readers.spans import Query
+from bidaf_plugin.corpora.example import Example, Label
+from bidaf_plugin.runtime.questions import Question
+from bidaf_plugin.text.scoring import score_squad1
+from bidaf_plugin.text.tokens import tokenize
+
+ROOT = Path(__file__).resolve().parent.parent
+DEV = str(ROOT / "fixtures/squad/dev.json")
+TINY = {"dataset_reader.max_instances": 70, "trainer.num_epochs": 1}
+EXPERIMENTS = sorted(
+    path.relative_to(ROOT / "experiments").with_suffix("").as_posix()
+    for path in ROOT.glob("experiments/**/*.jsonnet")
+    if "_squad" not in path.name
+)
+
+
+def allennlp(*arguments):
+    """The real command line, in this process, which saves its start-up."""
+    with mock.patch.object(sys, "argv", ["allennlp", *map(str, arguments)]):
+        main()
+
+
+def train(experiment, folder, overrides, *flags):
+    allennlp("train", ROOT / f"experiments/{experiment}.jsonnet", "-s", folder, "-o", json.dumps(overrides), *flags)
+    return folder / "model.tar.gz"
+
+
+def config(experiment, override="{}"):
+    path = json.dumps(str(ROOT / f"experiments/{experiment}.jsonnet"))
+    return json.loads(_jsonnet.evaluate_snippet("test", f"(import {path}) + {override}"))
+
+
+def query(question, *passages, target=None, top_k=1):
+    tokens = tuple(map(tokenize, passages))
+    example = None
+    if target is not None:
+        row, first, last = target
+        label = Label(passages[row][tokens[row].starts[first] : tokens[row].ends[last]], None)
+        example = Example("id", question, passages[row], (label,), score_squad1, "test")
+    return Query(Question(question, passages, top_k=top_k), tokenize(question), tokens, example, target)
+
+
+# Unequal lengths, a shared passage, one-token texts, and a word longer than the character CNN reads.
+QUERIES = [
+    query("Who built the mill?", "Ida Marsh built the mill in 1902.", target=(0, 0, 1)),
+    query("When?", "Ida Marsh built the mill in 1902.", target=(0, 6, 6)),
+    query("Day", "Tuesday", target=(0, 0, 0)),
+    query("小明住在哪里？", "A disproportionately 北京 dam", target=(0, 1, 3)),
+]
+
+
+def batch(queries, vocab):
+    instances = Batch([each.as_instance() for each in queries])
+    instances.index_instances(vocab)
+    return instances.as_tensor_dict()
+
+
+def small_model(experiment, override="{}"):
+    """The experiment's model at d = 4, in double precision, with every weight random so that none can hide a fault."""
+    torch.manual_seed(0)
+    vocab = Vocabulary.from_instances([each.as_instance() for each in QUERIES])
+    params = Params(config(experiment, f"{{d:: 4, dropout:: 0}} + {override}")["model"])
+    model = Model.from_params(params, vocab=vocab).double().eval()
+    for parameter in model.parameters():
+        torch.nn.init.normal_(parameter, std=0.3)
+    return model
+
+
+def write_squad(path, *paragraphs, version="1.1"):
+    """Each paragraph is (context, question record, ...)."""
+    listed = [{"context": context, "qas": list(records)} for context, *records in paragraphs]
+    path.write_text(json.dumps({"version": version, "data": [{"paragraphs": listed}]}), encoding="utf-8")
+    return path
+
+
+def record(question_id, question, *answers):
+    listed = [{"text": text, "answer_start": start} for text, start in answers]
+    return {"id": question_id, "question": question, "answers": listed}
+
+
+def json_lines(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]

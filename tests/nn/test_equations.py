@@ -1,0 +1,71 @@
+"""Each model, batched and on its fast paths, against its equations as plain loops."""
+
+from functools import partial
+
+import pytest
+import torch
+
+from tests.equations import bidaf_loss, match_lstm_loss
+from tests.helpers import EXPERIMENTS, QUERIES, batch, query, small_model
+
+WIDE = "{model+: {head+: {output+: {type: 'bidaf_wide'}}}}"
+CASES = {
+    "bidaf": bidaf_loss,
+    "bidaf wide": partial(bidaf_loss, wide=True),
+    "ablations/no_characters": bidaf_loss,
+    "ablations/no_words": bidaf_loss,
+    "ablations/no_context_to_query": partial(bidaf_loss, c2q=False),
+    "ablations/no_query_to_context": partial(bidaf_loss, q2c=False),
+    "ablations/dynamic_attention": partial(bidaf_loss, dynamic=True),
+    "ablations/similarity_dot": partial(bidaf_loss, similarity="dot"),
+    "ablations/similarity_linear": partial(bidaf_loss, similarity="linear"),
+    "ablations/similarity_bilinear": partial(bidaf_loss, similarity="bilinear"),
+    "ablations/similarity_mlp": partial(bidaf_loss, similarity="mlp"),
+    "ablations/fusion_mlp": partial(bidaf_loss, mlp=True),
+    "match_lstm": match_lstm_loss,
+    "match_lstm_sequence": partial(match_lstm_loss, sequence=True),
+}
+
+
+def gradients(model, loss):
+    model.zero_grad()
+    loss.backward()
+    return {name: torch.zeros_like(p) if p.grad is None else p.grad.clone() for name, p in model.named_parameters()}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_loss_and_gradients_equal_the_plain_equations(case):
+    model = small_model(case.split()[0], WIDE if "wide" in case else "{}")
+    expected = sum(CASES[case](model, each) for each in QUERIES) / len(QUERIES)
+    expected_gradients = gradients(model, expected)
+    for training in (False, True):  # Training splits the batch among threads.
+        loss = model.train(training)(**batch(QUERIES, model.vocab))["loss"]
+        torch.testing.assert_close(loss, expected)
+        torch.testing.assert_close(gradients(model, loss), expected_gradients)
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS)
+def test_padding_and_neighbours_change_no_answer(experiment):
+    model = small_model(experiment)
+    queries = [*QUERIES, query("Who? " * 9, "A long passage. " * 12, "Short.", "", top_k=4)]
+    together = model(**batch(queries, model.vocab))["answers"]
+    for each, answers in zip(queries, together, strict=True):
+        (alone,) = model(**batch([each], model.vocab))["answers"]
+        assert [answer._replace(score=pytest.approx(answer.score)) for answer in alone] == answers
+
+
+def test_one_softmax_runs_over_all_of_a_questions_passages():
+    model = small_model("bidaf")
+    single = query("Who?", "Ida built it.", target=(0, 0, 0))
+    doubled = query("Who?", "Ida built it.", "Ida built it.", target=(1, 0, 0))
+    one, two = (model(**batch([each], model.vocab)) for each in (single, doubled))
+    assert two["answers"][0][0].score == pytest.approx(one["answers"][0][0].score / 4)
+    assert two["loss"].exp().item() == pytest.approx(4 * one["loss"].exp().item())
+
+
+@pytest.mark.parametrize("override, millions", [("{}", 1.62), (WIDE, 2.58)])
+def test_parameter_count_outside_the_embedding_tables(override, millions):
+    model = small_model("bidaf", "{d:: 100} + " + override)
+    tables = ("words.weight", "embedding.weight")
+    count = sum(p.numel() for name, p in model.named_parameters() if not name.endswith(tables))
+    assert round(count / 1e6, 2) == millions

@@ -1,0 +1,62 @@
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from bidaf_plugin.nn.concatenation import Block, Concatenation
+from bidaf_plugin.nn.dropout import SequenceDropout, dropout_seed
+from bidaf_plugin.nn.lstm import Lstm
+from bidaf_plugin.nn.residual_lstm import ResidualLstm
+
+
+def assert_same_values_and_gradients(actual, expected, inputs):
+    torch.testing.assert_close(actual, expected)
+    direction = torch.randn_like(actual)
+    torch.testing.assert_close(*(torch.autograd.grad(y, inputs, direction) for y in (actual, expected)))
+
+
+@settings(max_examples=40)
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=5), st.booleans(), st.sampled_from([torch.float, torch.double]))
+def test_both_lstm_paths_equal_torchs_packed_bidirectional_lstm(lengths, factored, dtype):
+    torch.manual_seed(0)
+    ours = Lstm(3, 4).to(dtype)
+    stock = torch.nn.LSTM(3, 4, bidirectional=True, batch_first=True).to(dtype)
+    with torch.no_grad():
+        for theirs, mine in zip(stock.parameters(), ours.parameters(), strict=True):
+            theirs.copy_(mine)
+    x = torch.randn(len(lengths), max(lengths), 3, dtype=dtype, requires_grad=True)
+    mask = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
+
+    packed = pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
+    expected = pad_packed_sequence(stock(packed)[0], batch_first=True)[0]
+    assert_same_values_and_gradients(ours(Concatenation(x) if factored else x, mask)[mask], expected[mask], [x])
+
+
+@pytest.mark.parametrize("outputs", [1, 3, 12])
+def test_a_map_of_factors_under_dropout_equals_the_map_of_the_whole(outputs):
+    torch.manual_seed(0)
+    shapes = [(2, 5, 4), (2, 5, 3), (2, 3, 4), (2, 1, 4), (outputs, 16)]
+    H, A, U, h_tilde, weight = inputs = [torch.randn(shape, dtype=torch.double, requires_grad=True) for shape in shapes]
+    dropout = SequenceDropout(0.4)
+    with dropout_seed(1):
+        factored = dropout(Concatenation(H, Block(A, mixing=U), H * (A @ U), Block(H, scale=h_tilde)))
+    with dropout_seed(1):
+        whole = dropout(torch.cat([H, A @ U, H * (A @ U), H * h_tilde], dim=2))
+    assert_same_values_and_gradients(factored.linear(weight), whole @ weight.T, inputs)
+
+
+def test_dropout_has_one_mask_a_sequence_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropout, ones = SequenceDropout(0.2), torch.ones(50, 3, 200)
+    dropped = dropout(ones)
+    assert dropped.unique().tolist() == [0, 1.25]
+    assert torch.equal(dropped[:, 0], dropped[:, 2]) and not torch.equal(dropped[0], dropped[1])
+    assert dropped.mean().item() == pytest.approx(1, abs=0.02)
+    assert dropout.eval()(ones) is ones
+
+
+def test_a_residual_lstm_starts_with_the_scaled_dot_product():
+    torch.manual_seed(0)
+    H = ResidualLstm(5, 8)(torch.randn(1, 3, 5), torch.ones(1, 3, dtype=torch.bool))
+    assert (H * H).sum(dim=2).flatten().tolist() == pytest.approx([16**0.5] * 3, rel=1e-3)

@@ -1,0 +1,38 @@
+import pytest
+
+from bidaf_plugin.runtime.questions import Question, parse_question
+from bidaf_plugin.text.errors import InputError
+
+ASKED = {"question": "Who?", "passage": "Ida."}
+
+
+def test_context_stands_for_passage_and_null_for_absent():
+    record = {"id": 0, "question": "Who?", "context": "Ida.", "passage": None, "top_k": None}
+    assert parse_question(record) == Question("Who?", ("Ida.",), 0, 1)
+
+
+def test_stray_spaces_do_not_count_against_the_limit():
+    assert parse_question({**ASKED, "question": " " * 25_000 + "Who?"}).passages == ("Ida.",)
+
+
+@pytest.mark.parametrize(
+    "record, message",
+    [
+        (["Who?"], "expected a JSON object"),
+        ({"passage": "Ida."}, '"question" is missing'),
+        ({"question": "Who?"}, '"passage" is missing'),
+        ({**ASKED, "question": 7}, '"question" must be text'),
+        ({**ASKED, "passage": " \n"}, '"passage" is blank'),
+        ({**ASKED, "context": "Tom."}, "differ"),
+        ({"question": "Who?", "passages": "Ida."}, "list of texts"),
+        ({"question": "Who?", "passages": []}, "holds no text"),
+        ({**ASKED, "options": ["Ida", "Tom"]}, "multiple-choice"),
+        *(({**ASKED, "top_k": top_k}, "top_k") for top_k in (0, 1001, "2", True, 1.5)),
+        ({**ASKED, "question": "?" * 2_001}, "limit is 2,000"),
+        ({**ASKED, "passage": "a" * 200_001}, "limit is 200,000"),
+        ({"question": "Who?", "passages": ["a" * 1000] + ["b"] * 200}, "limit is 200,000"),
+    ],
+)
+def test_a_bad_question_names_its_fault(record, message):
+    with pytest.raises(InputError, match=message):
+        parse_question(record)
