@@ -6,7 +6,7 @@ from torch import Tensor
 
 from bidaf_plugin.nn.concatenation import Concatenation, dense
 from bidaf_plugin.nn.dropout import SequenceDropout
-from bidaf_plugin.nn.recurrence import lstm_recurrence
+from bidaf_plugin.nn.recurrence import Recurrence
 from bidaf_plugin.nn.sequences import pick, reversed_positions
 
 
@@ -46,20 +46,17 @@ class Lstm(Encoder):
 
 
 class _Layer(torch.nn.Module):
-    """Packed sequences are several times slower on a CPU, so this does without them.
-
-    The second direction reads each row reversed within its own length. Both then meet the padding last.
-    """
+    """One torch LSTM a direction. On a CPU they lend only their weights to a faster way to the same values."""
 
     def __init__(self, input_dim: int, hidden_size: int, directions: int) -> None:
         super().__init__()
         self.directions = torch.nn.ModuleList(torch.nn.LSTM(input_dim, hidden_size) for _ in range(directions))
 
     def forward(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
-        # On a GPU one fused kernel beats the saved arithmetic.
-        if isinstance(x, Concatenation) and mask.device.type == "cpu":
-            return self._from_factors(x, mask)
+        return self.on_cpu(x, mask) if mask.device.type == "cpu" else self.on_any_device(x, mask)
 
+    def on_any_device(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
+        """The second direction reads each row reversed within its own length, so both meet the padding last."""
         x = dense(x)
         states = [self.directions[0](x.transpose(0, 1))[0].transpose(0, 1)]
         for lstm in self.directions[1:]:
@@ -67,11 +64,11 @@ class _Layer(torch.nn.Module):
             states.append(pick(lstm(pick(x, rows, positions.T))[0], positions, rows[:, None]))
         return torch.cat(states, dim=2)
 
-    def _from_factors(self, x: Concatenation, mask: Tensor) -> Tensor:
-        orders = [torch.arange(mask.shape[1]).expand_as(mask), reversed_positions(mask)][: len(self.directions)]
-        input_weight, recurrent_weight, input_bias, recurrent_bias = (
+    def on_cpu(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
+        W, V, input_bias, recurrent_bias = (
             torch.stack(weights) for weights in zip(*(lstm.parameters() for lstm in self.directions), strict=True)
         )
-        projected = x.linear(input_weight.flatten(0, 1)).add_((input_bias + recurrent_bias).flatten())
-        positions = torch.stack([order.T for order in orders], dim=1)
-        return lstm_recurrence(projected.unflatten(2, (len(orders), -1)), recurrent_weight, positions).flatten(2)
+        W = W.flatten(0, 1)
+        projected = x.transpose(0, 1).contiguous() @ W.T if isinstance(x, Tensor) else x.linear(W).transpose(0, 1)
+        states = Recurrence.apply(projected.unflatten(2, V.shape[:2]), V, input_bias + recurrent_bias, mask.sum(dim=1))
+        return states.flatten(2).transpose(0, 1)
