@@ -4,7 +4,8 @@
   d:: 100,
   dropout:: 0.2,
   lstm:: { hidden_size: $.d, dropout: $.dropout },
-  contextual:: $.lstm,
+  bilstm:: $.lstm,
+  contextual:: $.bilstm,
   batch_size:: 60,
   // A file of 100-wide word vectors, kept frozen. Without one they are learnt, so that no download is needed.
   glove:: null,
@@ -41,13 +42,13 @@
         similarity: { type: 'trilinear' },
         directions: [{ type: 'context_to_query' }, { type: 'query_to_context' }],
         fusion: { type: 'concatenation' },
-        modelling: $.lstm { num_layers: 2 },
+        modelling: $.bilstm { num_layers: 2 },
       },
     },
     head: {
       type: 'span',
       // The type 'bidaf_wide' is the wider end layer of the authors' code.
-      output: { type: 'bidaf', end_encoder: $.lstm, dropout: $.dropout },
+      output: { type: 'bidaf', end_encoder: $.bilstm, dropout: $.dropout },
       max_answer_tokens: null,
     },
   },

@@ -1,9 +1,10 @@
-// A narrower BiDAF that learns in a few hundred steps. Its contextual layer is residual, which the paper's is not.
+// A narrower BiDAF that learns in a few hundred steps. Its BiLSTMs are residual and normalised; the paper's are not.
 local recipe = {
   d:: 64,
   dropout:: 0.1,
   batch_size:: 32,
-  contextual:: $.lstm { type: 'residual_lstm' },
+  bilstm:: $.lstm { type: 'residual_lstm' },
+  contextual:: $.bilstm { initial_gain: 0.55 },
   trainer+: {
     optimizer: { type: 'adamw', lr: 0.003, betas: [0.9, 0.98] },
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 30 },

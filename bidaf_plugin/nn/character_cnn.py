@@ -21,6 +21,8 @@ class CharacterCnn(torch.nn.Module, FromParams):
     def __init__(self, num_filters: int, filter_width: int = 5, embedding_dim: int = 16, dropout: float = 0.0) -> None:
         super().__init__()
         self.embedding = torch.nn.Embedding(BYTE_IDS, embedding_dim, padding_idx=0)
+        # At torch's scale the pooled filters start large and alike for all words, and drown the word vectors.
+        self.embedding.weight.data *= 0.1
         self.dropout = SequenceDropout(dropout)
         # A convolution, as a linear map of each window: Conv1d prepares a new CPU kernel for every batch size.
         self.filters = torch.nn.Linear(embedding_dim * filter_width, num_filters)

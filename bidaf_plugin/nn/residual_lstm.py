@@ -11,20 +11,23 @@ from bidaf_plugin.nn.lstm import Encoder, Lstm
 class ResidualLstm(Encoder):
     """LayerNorm(P x + BiLSTM(x)), where P is the identity if the widths agree. x (B, T, input_dim) -> (B, T, 2d).
 
-    A word's own vector reaches the similarity before the LSTM has learnt anything. The gain starts at (2d)^(-1/4),
-    so that a plain dot product of two outputs starts as the scaled dot product.
+    A word's own vector reaches the similarity before the LSTM has learnt anything. `initial_gain` is the size
+    of the outputs at first, and so sets how sharp a dot product of them starts out.
     """
 
-    def __init__(self, input_dim: int, hidden_size: int, num_layers: int = 1, dropout: float = 0.0) -> None:
+    def __init__(
+        self, input_dim: int, hidden_size: int, num_layers: int = 1, dropout: float = 0.0, initial_gain: float = 1.0
+    ) -> None:
         super().__init__()
         self.lstm = Lstm(input_dim, hidden_size, num_layers, dropout=dropout)
         width = self.lstm.get_output_dim()
-        self.skip = torch.nn.Identity() if input_dim == width else torch.nn.Linear(input_dim, width, bias=False)
+        self.skip = None if input_dim == width else torch.nn.Linear(input_dim, width, bias=False)
         self.norm = torch.nn.LayerNorm(width)
-        torch.nn.init.constant_(self.norm.weight, width**-0.25)
+        torch.nn.init.constant_(self.norm.weight, initial_gain)
 
     def get_output_dim(self) -> int:
         return self.lstm.get_output_dim()
 
     def forward(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
-        return self.norm(self.skip(dense(x)) + self.lstm(x, mask))
+        skipped = dense(x) if self.skip is None else Concatenation(x).linear(self.skip.weight)
+        return self.norm(skipped + self.lstm(x, mask))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
@@ -7,6 +8,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from bidaf_plugin.nn.concatenation import Block, Concatenation
 from bidaf_plugin.nn.dropout import SequenceDropout, dropout_seed
 from bidaf_plugin.nn.lstm import Lstm
+from bidaf_plugin.nn.lstm_gates import tanh
 from bidaf_plugin.nn.residual_lstm import ResidualLstm
 
 
@@ -16,9 +18,10 @@ def assert_same_values_and_gradients(actual, expected, inputs):
     torch.testing.assert_close(*(torch.autograd.grad(y, inputs, direction) for y in (actual, expected)))
 
 
+@pytest.mark.parametrize("path", ["on_cpu", "on_any_device"])
 @settings(max_examples=40)
 @given(st.lists(st.integers(1, 9), min_size=1, max_size=5), st.booleans(), st.sampled_from([torch.float, torch.double]))
-def test_both_lstm_paths_equal_torchs_packed_bidirectional_lstm(lengths, factored, dtype):
+def test_both_lstm_paths_equal_torchs_packed_bidirectional_lstm(path, lengths, factored, dtype):
     torch.manual_seed(0)
     ours = Lstm(3, 4).to(dtype)
     stock = torch.nn.LSTM(3, 4, bidirectional=True, batch_first=True).to(dtype)
@@ -30,7 +33,8 @@ def test_both_lstm_paths_equal_torchs_packed_bidirectional_lstm(lengths, factore
 
     packed = pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
     expected = pad_packed_sequence(stock(packed)[0], batch_first=True)[0]
-    assert_same_values_and_gradients(ours(Concatenation(x) if factored else x, mask)[mask], expected[mask], [x])
+    actual = getattr(ours.layers[0], path)(Concatenation(x) if factored else x, mask)
+    assert_same_values_and_gradients(actual[mask], expected[mask], [x])
 
 
 @pytest.mark.parametrize("outputs", [1, 3, 12])
@@ -56,7 +60,18 @@ def test_dropout_has_one_mask_a_sequence_and_keeps_the_mean():
     assert dropout.eval()(ones) is ones
 
 
-def test_a_residual_lstm_starts_with_the_scaled_dot_product():
+@pytest.mark.parametrize("width", [5, 16])
+def test_a_residual_lstm_normalises_its_input_plus_its_states(width):
     torch.manual_seed(0)
-    H = ResidualLstm(5, 8)(torch.randn(1, 3, 5), torch.ones(1, 3, dtype=torch.bool))
-    assert (H * H).sum(dim=2).flatten().tolist() == pytest.approx([16**0.5] * 3, rel=1e-3)
+    layer, x, mask = (
+        ResidualLstm(width, 8, initial_gain=0.5),
+        torch.randn(1, 3, width),
+        torch.ones(1, 3, dtype=torch.bool),
+    )
+    total = (x if width == 16 else layer.skip(x)) + layer.lstm(x, mask)
+    torch.testing.assert_close(layer(x, mask), 0.5 * torch.nn.functional.layer_norm(total, [16]))
+
+
+def test_the_compiled_tanh_is_exact_to_single_precision():
+    points = [*np.linspace(-12, 12, 4001), -1e30, 1e30]
+    np.testing.assert_allclose([tanh(np.float32(x)) for x in points], np.tanh(points), atol=3e-7, rtol=0)
