@@ -26,6 +26,7 @@ CONTENDERS: dict[str, tuple[str, dict[str, Any]]] = {
     "bidaf.jsonnet": ("experiments/bidaf.jsonnet", {}),
     PEER: ("benchmarks/allennlp_models_bidaf.jsonnet", {}),
     "equal sizes": ("experiments/bidaf.jsonnet", {"model.head.output.type": "bidaf_wide"}),
+    "Match-LSTM": ("experiments/match_lstm.jsonnet", {}),
 }
 
 

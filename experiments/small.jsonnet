@@ -6,7 +6,7 @@ local recipe = {
   bilstm:: $.lstm { type: 'residual_lstm' },
   contextual:: $.bilstm { initial_gain: 0.55 },
   trainer+: {
-    optimizer: { type: 'adamw', lr: 0.003, betas: [0.9, 0.98] },
+    optimizer: { type: 'adamw', lr: 0.004, betas: [0.9, 0.98] },
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 30 },
   },
 };

@@ -31,8 +31,11 @@ class _Hook:
 
 
 def _message(error: BaseException) -> str | None:
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | FileNotFoundError):
         return str(error)
+    if isinstance(error, UnicodeDecodeError):  # AllenNLP itself opens the input of `predict`, and word vectors.
+        nearby = error.object[max(error.start - 30, 0) : error.end + 10]
+        return f"the input is not UTF-8 text near {nearby!r}; save it as UTF-8"
     if isinstance(error, WorkerError):  # Only the original's repr leaves a loader's worker, on the first line.
         original = str(error).partition("\n")[0].partition(InputError.__name__)[2]
         return ast.literal_eval(original) if original else None

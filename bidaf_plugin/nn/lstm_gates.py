@@ -58,14 +58,8 @@ def forward_step(
     for r in range(h.shape[0]):
         for b in range(h.shape[1]):
             t = _position(step, r, lengths[b])
-            z, rest, state, cell, h_now, c_now = (
-                gates[t, b, r],
-                recurrent[r, b],
-                states[t, b, r],
-                cells[t, b, r],
-                h[r, b],
-                c[r, b],
-            )
+            z, state, cell = gates[t, b, r], states[t, b, r], cells[t, b, r]
+            rest, h_now, c_now = recurrent[r, b], h[r, b], c[r, b]
             if step >= lengths[b]:
                 state[:] = 0
                 continue

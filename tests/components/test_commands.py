@@ -110,6 +110,12 @@ def test_glove_stays_frozen_covers_unseen_words_and_travels_in_the_archive(tmp_p
     assert seen == [[2, 1], [1]]
 
 
+def test_word_vectors_of_another_width_are_refused(tmp_path):
+    (tmp_path / "glove.txt").write_text("mill 1 2 3\n")
+    with pytest.raises(ValueError, match="a word and 100 numbers a line, near 'mill'"):
+        train("bidaf", tmp_path / "run", {"model.body.embedder.words.pretrained_file": str(tmp_path / "glove.txt")})
+
+
 def test_an_archive_of_a_later_format_is_refused(tiny_archive):
     with pytest.raises(ValueError, match="format 2, which needs a newer"):
         load_archive(tiny_archive, overrides={"model.format_version": 2})

@@ -29,6 +29,7 @@ def test_stray_spaces_do_not_count_against_the_limit():
         ({**ASKED, "options": ["Ida", "Tom"]}, "multiple-choice"),
         *(({**ASKED, "top_k": top_k}, "top_k") for top_k in (0, 1001, "2", True, 1.5)),
         ({**ASKED, "question": "?" * 2_001}, "limit is 2,000"),
+        ({"question": "Who?", "passages": ["a"] * 1001}, "limit is 1,000"),
         ({**ASKED, "passage": "a" * 200_001}, "limit is 200,000"),
         ({"question": "Who?", "passages": ["a" * 1000] + ["b"] * 200}, "limit is 200,000"),
     ],

@@ -1,22 +1,54 @@
 """The table of word vectors."""
 
+import logging
+
+import numpy as np
 import torch
+from allennlp.common.util import lazy_groups_of
 from allennlp.data import Vocabulary
 from allennlp.modules import Embedding, TokenEmbedder
+from allennlp.modules.token_embedders.embedding import EmbeddingsTextFile
+
+from bidaf_plugin.components.dataset_readers.texts_field import WORD_NAMESPACE
+from bidaf_plugin.text.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 _GLOVE_SCALE = 0.5
 
 
 @TokenEmbedder.register("bidaf-plugin-words")
 class WordVectors(Embedding):
-    """AllenNLP's embedding. Without a file it starts at GloVe's scale, where AllenNLP's starts near zero.
+    """AllenNLP's embedding, with two changes.
 
-    Words are then told apart from the first step, and attention can match them.
+    A word that no file gives a vector starts at GloVe's scale rather than near zero, so that attention can match
+    it from the first step. And the file is parsed in blocks, which for all of GloVe is several times as fast.
     """
 
     def __init__(
         self, vocab: Vocabulary, embedding_dim: int, pretrained_file: str | None = None, trainable: bool = True
     ) -> None:
-        super().__init__(embedding_dim, trainable=trainable, pretrained_file=pretrained_file, vocab=vocab)
-        if pretrained_file is None:
-            torch.nn.init.normal_(self.weight, std=_GLOVE_SCALE)
+        rows = vocab.get_token_to_index_vocabulary(WORD_NAMESPACE)
+        weight = torch.empty(len(rows), embedding_dim).normal_(std=_GLOVE_SCALE)
+        if pretrained_file is not None:
+            _fill(weight, rows, pretrained_file)
+        super().__init__(embedding_dim, weight=weight, trainable=trainable, vocab=vocab)
+
+
+def _fill(weight: torch.Tensor, rows: dict[str, int], name: str) -> None:
+    found = 0
+    with EmbeddingsTextFile(name, encoding="utf-8-sig") as file:
+        lines = (line.partition(" ") for line in file)
+        for block in lazy_groups_of(((word, values) for word, _, values in lines if word in rows), 10_000):
+            try:
+                vectors = np.loadtxt([values for _, values in block], np.float32, ndmin=2)
+                weight[[rows[word] for word, _ in block]] = torch.from_numpy(vectors).view(len(block), weight.shape[1])
+            except (ValueError, RuntimeError):
+                odd = next((word for word, values in block if len(values.split()) != weight.shape[1]), block[0][0])
+                raise InputError(
+                    f"{name}: expected a word and {weight.shape[1]} numbers a line, near {odd!r}"
+                ) from None
+            found += len(block)
+    if not found:
+        raise InputError(f"{name}: holds no word of the vocabulary")
+    logger.info("%s has vectors for %d of %d words", name, found, len(rows))

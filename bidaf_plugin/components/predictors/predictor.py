@@ -14,6 +14,8 @@ from bidaf_plugin.text.errors import InputError
 
 # Padded passage tokens in one pass, so that one long passage does not multiply by the batch size.
 _TOKENS_AT_ONCE = 16_000
+# However short a row is, it has weights of its own that take about as much memory as this many tokens.
+_LEAST_TOKENS = 50
 
 
 class _UnreadableLine(dict):
@@ -65,7 +67,7 @@ class ReaderPredictor(Predictor):
 
 
 def _groups_of_like_length(queries: list[Query]) -> Iterator[list[int]]:
-    lengths = [max(map(len, query.passages)) for query in queries]
+    lengths = [max(_LEAST_TOKENS, len(query.question_tokens), *map(len, query.passages)) for query in queries]
     group: list[int] = []
     rows = 0
     for index in sorted(range(len(queries)), key=lengths.__getitem__):
