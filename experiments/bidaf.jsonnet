@@ -62,7 +62,7 @@
   evaluation: { batch_serializer: { type: 'bidaf-plugin-answers' } },
 
   trainer: {
-    num_epochs: 5,
+    num_epochs: 6,
     // A parameter group is the only way to reach torch's faster, fused Adam.
     optimizer: { type: 'adam', lr: 0.005, parameter_groups: [[['.'], { fused: true }]] },
     grad_norm: 5,

@@ -37,7 +37,8 @@ def test_a_recovered_average_follows_the_live_weights():
 @pytest.mark.parametrize("loader", [{}, {"data_loader.max_instances_in_memory": 60}], ids=["in memory", "streamed"])
 def test_training_with_loader_workers(tmp_path, loader):
     archive = train("bidaf", tmp_path, TINY | {"data_loader.num_workers": 2, **loader})
-    assert torch.load(next(archive.parent.glob("training_state_*.th")))["total_batches_completed"] == 2
+    optimizer = torch.load(next(archive.parent.glob("training_state_*.th")))["optimizer"]
+    assert optimizer["state"][0]["step"] == 2
 
 
 @pytest.mark.parametrize("count, tokens", [(1, 10), (1, 90_000), (60, 600), (60, 24_000), (7, 50_000)])
