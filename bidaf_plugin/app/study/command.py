@@ -6,7 +6,7 @@ import logging
 import multiprocessing
 import os
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path
 
@@ -53,11 +53,15 @@ def run(arguments: argparse.Namespace) -> None:
     threads = max(1, (os.cpu_count() or 1) // workers)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), runs.start_worker, (threads, study))
     try:
-        _finish(pool, jobs)
+        pending = _start(pool, jobs)
+        logger.info("%d runs to do, %d already done", len(pending), len(jobs) - len(pending))
         if len(folders.get(FULL, [])) > 1:
+            _finish({member: pending.pop(member) for member in folders[FULL] if member in pending})
             folder = study / "-".join([ENSEMBLE, *map(str, seeds)])
             folders[ENSEMBLE] = [folder]
-            _finish(pool, {folder: partial(runs.join_and_score, folders[FULL], config["test_data_path"], folder)})
+            join = partial(runs.join_and_score, folders[FULL], config["test_data_path"], folder)
+            pending |= _start(pool, {folder: join})
+        _finish(pending)
     finally:
         for worker in multiprocessing.active_children():
             worker.terminate()
@@ -71,15 +75,17 @@ def run(arguments: argparse.Namespace) -> None:
     print(publish(results, config, study))
 
 
-def _finish(pool: ProcessPoolExecutor, jobs: dict[Path, Callable[[], None]]) -> None:
-    pending = {pool.submit(job): folder for folder, job in jobs.items() if not (folder / runs.RESULT).exists()}
-    logger.info("%d runs to do, %d already done", len(pending), len(jobs) - len(pending))
-    for number, future in enumerate(as_completed(pending), start=1):
-        folder = pending[future]
+def _start(pool: ProcessPoolExecutor, jobs: dict[Path, Callable[[], None]]) -> dict[Path, Future]:
+    return {folder: pool.submit(job) for folder, job in jobs.items() if not (folder / runs.RESULT).exists()}
+
+
+def _finish(pending: dict[Path, Future]) -> None:
+    folders = {future: folder for folder, future in pending.items()}
+    for future in as_completed(folders):
+        folder = folders[future]
         if error := future.exception():
             raise InputError(f"{folder.name} failed: {error}; see {folder.with_name('workers.log')}")
-        f1 = json.loads((folder / runs.RESULT).read_bytes())["f1"]
-        logger.info("%d/%d %s: %.1f F1", number, len(pending), folder.name, f1)
+        logger.info("%s: %.1f F1", folder.name, json.loads((folder / runs.RESULT).read_bytes())["f1"])
 
 
 def _positive(text: str) -> int:

@@ -9,7 +9,8 @@ from typing import Any
 from allennlp.commands.train import train_model
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import DataLoader
+from allennlp.data.data_loaders import MultiProcessDataLoader
+from allennlp.data.samplers import BucketBatchSampler
 from allennlp.evaluation import Evaluator
 
 from bidaf_plugin.components.archives import open_archive
@@ -43,12 +44,10 @@ def train_or_resume(config: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def evaluate(archive_path: Path, data_path: str, predictions_path: Path) -> dict[str, Any]:
-    """As `allennlp evaluate`, which would split a path at its commas."""
+    """As `allennlp evaluate`, but faster for taking the questions in order of length."""
     archive = open_archive(archive_path)
-    loader = DataLoader.from_params(
-        archive.config["validation_data_loader"], reader=archive.validation_dataset_reader, data_path=data_path
-    )
+    sampler = BucketBatchSampler(40, sorting_keys=["passage"], shuffle=False)
+    loader = MultiProcessDataLoader(archive.validation_dataset_reader, data_path, batch_sampler=sampler)
     loader.index_with(archive.model.vocab)
-    return Evaluator.from_params(archive.config["evaluation"])(
-        archive.model, loader, predictions_output_file=predictions_path
-    )
+    evaluator = Evaluator.from_params(archive.config["evaluation"])
+    return evaluator(archive.model, loader, predictions_output_file=predictions_path)
