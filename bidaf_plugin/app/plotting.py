@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
@@ -27,8 +28,8 @@ def drawing(path: Path, size: tuple[float, float], text: str = "") -> Iterator[F
             path,
             "".join(sorted(missing)[:10]),
         )
-    settings = {"font.family": [*families, "sans-serif"], "text.parse_math": False, "svg.fonttype": "none"}
-    with matplotlib.rc_context({**settings, "font.size": 9}), warnings.catch_warnings():
+    settings: Any = {"font.family": [*families, "sans-serif"], "text.parse_math": False, "svg.fonttype": "none"}
+    with matplotlib.rc_context(settings | {"font.size": 9}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(size)
         yield figure

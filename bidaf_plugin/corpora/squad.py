@@ -9,7 +9,7 @@ from bidaf_plugin.corpora.files import expand, parse_json, read_text
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.scoring import score_squad1, score_squad2
 
-_KINDS = {list: "a list", str: "text"}
+_KINDS: dict[type, str] = {list: "a list", str: "text"}
 
 
 def read_squad(path: str | os.PathLike[str]) -> Iterator[Example]:

@@ -1,5 +1,7 @@
 """An LSTM that attends to the question afresh at every step: the core of Match-LSTM and of dynamic attention."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -18,7 +20,7 @@ class AttentiveLstm(torch.nn.Module):
     def __init__(self, input_dim: int, hidden_size: int, dropout: float) -> None:
         super().__init__()
         self.attention = AdditiveAttention(input_dim + hidden_size, input_dim, hidden_size)
-        self.cells = torch.nn.ModuleList(torch.nn.LSTMCell(2 * input_dim, hidden_size) for _ in range(2))
+        self.cells: Any = torch.nn.ModuleList(torch.nn.LSTMCell(2 * input_dim, hidden_size) for _ in range(2))
         self.dropout = SequenceDropout(dropout)
         self._widths = [input_dim, hidden_size]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import torch
 from torch import Tensor
@@ -31,7 +31,7 @@ class SequenceDropout(torch.nn.Module):
             return x
         like = x.blocks[0].rows if isinstance(x, Concatenation) else x
         keep = like.new_empty(x.shape[0], 1, x.shape[2]).bernoulli_(1 - self.p, generator=_generator.get())
-        return x * keep.div_(1 - self.p)
+        return cast(_Features, x * keep.div_(1 - self.p))
 
 
 @contextmanager

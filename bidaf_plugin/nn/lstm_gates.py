@@ -6,12 +6,14 @@ Arrays over the sequence are (T, B, R, ·) for R directions, and a step's own ar
 The second direction reads a row from its last real token to its first.
 """
 
+from typing import Any
+
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-_f = np.float32  # A plain Python number would turn the arithmetic into double precision.
-_OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy", "nogil": True, "cache": True}
+_f: Any = np.float32  # A plain Python number would turn the arithmetic into double precision.
+_OPTIONS: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy", "nogil": True, "cache": True}
 _kernel = numba.njit(**_OPTIONS)
 _inlined = numba.njit(inline="always", **_OPTIONS)
 

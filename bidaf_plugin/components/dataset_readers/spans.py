@@ -75,7 +75,7 @@ class SpanReader(DatasetReader):
         self._max_passage_tokens = max_passage_tokens
         self._max_question_tokens = max_question_tokens
 
-    def text_to_instance(self, question: Question) -> Instance:  # type: ignore[override]
+    def text_to_instance(self, question: Question) -> Instance:
         return Query(question, tokenize(question.text), tuple(map(_passage_tokens, question.passages))).as_instance()
 
     def _read(self, file_path: str | os.PathLike[str]) -> Iterator[Instance]:

@@ -22,7 +22,7 @@ class AnsweringModel(Model):
     def __init__(
         self, vocab: Vocabulary, format_version: int, regularizer: Optional[RegularizerApplicator] = None
     ) -> None:
-        super().__init__(vocab, regularizer)
+        super().__init__(vocab, regularizer)  # type: ignore[arg-type]
         if format_version > FORMAT_VERSION:
             raise InputError(f"this model has format {format_version}, which needs a newer bidaf-plugin")
         self._metrics = SpanMetrics()

@@ -26,12 +26,12 @@ class Ensemble(AnsweringModel):
 
     def __init__(self, vocab: Vocabulary, members: list[Lazy[Model]], format_version: int = 1) -> None:
         super().__init__(vocab, format_version)
-        self.members = torch.nn.ModuleList(
+        self.members: Any = torch.nn.ModuleList(
             member.construct(vocab=_copy_namespaces(vocab, _prefix(number), Vocabulary(), ""))
             for number, member in enumerate(members)
         )
 
-    def forward(self, question: Texts, passage: Texts, queries: list[Query]) -> Outputs:  # type: ignore[override]
+    def forward(self, question: Texts, passage: Texts, queries: list[Query]) -> Outputs:
         # Without the gold answers the members keep no scores of their own.
         unscored = [replace(query, example=None, question=replace(query.question, top_k=1)) for query in queries]
         outputs = []

@@ -38,7 +38,7 @@ class Reader(AnsweringModel):
         if initializer is not None:
             initializer(self)
 
-    def forward(self, question: Texts, passage: Texts, queries: list[Query]) -> Outputs:  # type: ignore[override]
+    def forward(self, question: Texts, passage: Texts, queries: list[Query]) -> Outputs:
         first_rows = [0, *accumulate(len(query.passages) for query in queries)]
         trained_on = max(sum(query.target is not None for query in queries), 1)
 

@@ -32,7 +32,7 @@ class WordVectors(Embedding):
         weight = torch.empty(len(rows), embedding_dim).normal_(std=_GLOVE_SCALE)
         if pretrained_file is not None:
             _fill(weight, rows, pretrained_file)
-        super().__init__(embedding_dim, weight=weight, trainable=trainable, vocab=vocab)
+        super().__init__(embedding_dim, weight=weight, trainable=trainable, vocab=vocab)  # type: ignore[arg-type]
 
 
 def _fill(weight: torch.Tensor, rows: dict[str, int], name: str) -> None:
