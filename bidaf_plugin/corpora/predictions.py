@@ -1,5 +1,6 @@
 """Prediction files: the official object of id to answer text, or this project's JSON Lines."""
 
+import io
 from typing import Any
 
 from bidaf_plugin.corpora.files import parse_json, read_text
@@ -10,7 +11,8 @@ def read_predictions(name: str) -> dict[str, str]:
     """Answer text by question id. An error line leaves its question unanswered."""
     text = read_text(name)
     # Not splitlines(), which also splits at characters that JSON strings may hold.
-    lines = [(f"{name}, line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    numbered = enumerate(io.StringIO(text, newline=None), 1)
+    lines = [(f"{name}, line {number}", line) for number, line in numbered if line.strip()]
     if not lines:
         raise InputError(f"{name}: holds no predictions")
     if not _is_answer_line(lines[0][1]):
@@ -35,7 +37,7 @@ def _is_answer_line(line: str) -> bool:
         record = parse_json(line, "")
     except InputError:  # The first line of an indented object.
         return False
-    return isinstance(record, dict) and ("answer" in record or "error" in record)
+    return isinstance(record, dict) and any(key in record for key in ("id", "answer", "error"))
 
 
 def _official(document: Any, name: str) -> dict[str, str]:

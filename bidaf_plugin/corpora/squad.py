@@ -50,7 +50,7 @@ def _labels(record: Any, place: str) -> tuple[Label, ...]:
 def _label(answer: Any, place: str) -> Label:
     text = _get(answer, "text", str, place)
     offset = answer.get("answer_start")
-    if offset is None or offset == "":
+    if str(offset) in ("None", "", "nan"):  # Data frames write a missing number as NaN.
         return Label(text, None)
     try:
         return Label(text, int(float(offset)))  # Spreadsheets and data frames write 12 as "12" or 12.0.

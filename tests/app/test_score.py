@@ -53,6 +53,7 @@ def test_both_forms_score_alike_and_a_missing_answer_scores_zero(score, text, ca
         ("", "holds no predictions"),
         ('["Ida"]', "expected an object of id to answer"),
         ('{"b": 1902}', "the value of 'b' is not text"),
+        ('{"id": 1}\r{"id": 2}', 'line 1: expected an object with "id" and "answer"'),
         ('{"answer": "Ida"}', 'line 1: "id" is missing'),
         ('{"id": 1, "answer": "Ida"}\n{"id": 1, "answer": "Tom"}', "line 2: a second, different answer"),
         ('{"id": 1, "answer": "Ida"}\n{"id"', "line 2: not valid JSON"),

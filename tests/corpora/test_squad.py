@@ -51,7 +51,7 @@ def test_a_url(tmp_path):
             cached_path.set_cache_dir(usual_cache)
 
 
-@pytest.mark.parametrize("written, offset", [("4", 4), (4.0, 4), (None, None), ("", None)])
+@pytest.mark.parametrize("written, offset", [("4", 4), (4.0, 4), (None, None), ("", None), (float("nan"), None)])
 def test_offsets_as_other_tools_write_them(tmp_path, written, offset):
     (example,) = read_squad(write_squad(tmp_path / "a.json", ("The mill", record(7, "What?", ("mill", written)))))
     assert (example.id, example.labels) == (7, (("mill", offset),))
