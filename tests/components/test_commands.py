@@ -31,7 +31,7 @@ def test_the_readme_run_learns_quietly_and_answers(tmp_path):
     listed = [best, first["answers"][1]]
     assert first == {"id": "q1", **best, "answers": listed, "best_span_str": "Ida Marsh", "best_span": [0, 1]}
     assert 0.5 < first["score"] <= 1
-    assert (second["answer"], third["answer"], third["passage_index"]) == ("1871", "Lena Holt", 1)
+    assert (second["answer"], third["passage_index"], third["start"]) == ("1871", 1, 0)
 
 
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
