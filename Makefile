@@ -8,7 +8,7 @@ install: .venv/installed
 .venv/installed: setup.cfg
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --upgrade pip
-	$(BIN)/python -m pip install --editable '.[train,dev]'
+	$(BIN)/python -m pip install --editable '.[train,serve,dev]'
 	$(BIN)/python -m bidaf_plugin.app.install
 	touch $@
 

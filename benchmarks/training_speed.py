@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bidaf_plugin.corpora.squad import read_squad
+from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.tokens import tokenize
 
@@ -39,7 +39,7 @@ class Run(NamedTuple):
 def write_sample(source: str, count: int, path: Path) -> int:
     """Whole paragraphs at random, within the length at which bidaf.jsonnet would cut them and the peer would not."""
     paragraphs: dict[str, list[dict[str, Any]]] = {}
-    for example in read_squad(source):
+    for example in read_examples(source):
         answers = [{"text": text, "answer_start": offset} for text, offset in example.labels]
         if answers:
             record = {"id": example.id, "question": example.question, "answers": answers}

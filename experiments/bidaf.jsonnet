@@ -9,14 +9,16 @@
   batch_size:: 60,
   // A file of 100-wide word vectors, kept frozen. Without one they are learnt, so that no download is needed.
   glove:: null,
+  // A longer passage is read as overlapping windows.
+  windows:: { tokenizer: 'spacy', tokens: 400, overlap: 100 },
 
   dataset_reader: {
     type: 'bidaf-plugin-spans',
     for_training: true,
-    max_passage_tokens: 400,
+    windows: $.windows,
     max_question_tokens: null,
   },
-  validation_dataset_reader: { type: 'bidaf-plugin-spans' },
+  validation_dataset_reader: { type: 'bidaf-plugin-spans', windows: $.windows },
   train_data_path: 'fixtures/squad/train.json',
   validation_data_path: 'fixtures/squad/dev.json',
   datasets_for_vocab_creation: ['train'],

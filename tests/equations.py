@@ -117,7 +117,7 @@ def _span_loss(p1, p2, query):
 
 
 def bidaf_loss(model, query, wide=False, dynamic=False, **ablation):
-    H, U = contextual(model, query.passages[0]), contextual(model, query.question_tokens)
+    H, U = contextual(model, query.windows[0]), contextual(model, query.question_rows[0])
     interaction = model.body.interaction
     if dynamic:
         G, M = H, lstm(interaction.modelling, attentive_lstm(interaction.lstm, H, U))
@@ -127,7 +127,7 @@ def bidaf_loss(model, query, wide=False, dynamic=False, **ablation):
 
 
 def match_lstm_loss(model, query, sequence=False):
-    Hp, Hq = contextual(model, query.passages[0]), contextual(model, query.question_tokens)
+    Hp, Hq = contextual(model, query.windows[0]), contextual(model, query.question_rows[0])
     Hr = attentive_lstm(model.body.interaction.lstm, Hp, Hq)
     if not sequence:
         return _span_loss(*answer_pointer(model.head.output.pointer, Hr, 2), query)

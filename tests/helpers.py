@@ -11,7 +11,7 @@ from allennlp.data import Vocabulary
 from allennlp.data.batch import Batch
 from allennlp.models import Model
 
-from bidaf_plugin.components.dataset_readers.spans import Query
+from bidaf_plugin.components.dataset_readers.query import Query
 from bidaf_plugin.corpora.example import Example, Label
 from bidaf_plugin.runtime.questions import Question
 from bidaf_plugin.text.scoring import score_squad1

@@ -2,16 +2,33 @@
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Sequence
 
 from bidaf_plugin import __version__
-from bidaf_plugin.app import ensemble, explain, score
+from bidaf_plugin.app import ask, check, ensemble, explain, export, predict, score
+from bidaf_plugin.app.output import printable
+from bidaf_plugin.app.server import command as serve
 from bidaf_plugin.app.study import command as study
-from bidaf_plugin.text.errors import InputError
+from bidaf_plugin.text.errors import InputError, needs_allennlp
 
-_COMMANDS = {"score": score, "explain": explain, "ensemble": ensemble, "study": study}
-_NEEDED_FOR_ARCHIVES = ("torch", "allennlp", "_jsonnet")
+_COMMANDS = {
+    "ask": ask,
+    "predict": predict,
+    "serve": serve,
+    "check": check,
+    "score": score,
+    "explain": explain,
+    "export": export,
+    "ensemble": ensemble,
+    "study": study,
+}
+
+
+class _Printable(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(printable, super().formatMessage(record).split("\n")))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,22 +38,27 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, module in _COMMANDS.items():
         module.add_arguments(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     arguments = parser.parse_args(argv)
-    logging.basicConfig(format=f"bidaf {arguments.command}: %(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Printable(f"bidaf {arguments.command}: %(message)s"))
+    logging.basicConfig(handlers=[handler])
     logging.getLogger("bidaf_plugin.app").setLevel(logging.INFO)
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
     try:
-        _COMMANDS[arguments.command].run(arguments)
+        with needs_allennlp("this command"):
+            _COMMANDS[arguments.command].run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # Whoever read the output, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (InputError, OSError) as error:
         return _fail(arguments.command, str(error))
-    except ModuleNotFoundError as error:
-        if error.name not in _NEEDED_FOR_ARCHIVES:
-            raise
-        return _fail(arguments.command, "this command needs AllenNLP; run `make install` in a checkout")
     except KeyboardInterrupt:
         return _fail(arguments.command, "interrupted", 130)
     return 0
 
 
 def _fail(command: str, message: str, status: int = 1) -> int:
-    print(f"bidaf {command}: {message}", file=sys.stderr)
+    print(f"bidaf {command}: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
     return status

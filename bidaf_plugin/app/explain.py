@@ -3,9 +3,11 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 from bidaf_plugin.app.output import refuse_to_overwrite, write_page
 from bidaf_plugin.app.panels import answer_columns, nearest_table, panels
+from bidaf_plugin.corpora.example import Task
 from bidaf_plugin.corpora.files import read_text
 from bidaf_plugin.runtime.questions import answer_json, parse_question
 from bidaf_plugin.text.errors import InputError
@@ -16,7 +18,7 @@ _MAX_TOKENS = {"question": 100, "passage": 1_000}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="ARCHIVE", type=Path, required=True)
+    parser.add_argument("--model", metavar="ARCHIVE", default="default", help="an archive, or 'fast'")
     parser.add_argument("--question", required=True)
     passage = parser.add_mutually_exclusive_group(required=True)
     passage.add_argument("--passage")
@@ -35,14 +37,18 @@ def run(arguments: argparse.Namespace) -> None:
     record = {"question": arguments.question, "passage": passage}
     question = parse_question(record)
     for name, limit in _MAX_TOKENS.items():
-        if (length := len(tokenize(record[name]))) > limit:
+        if (length := len(tokenize(record[name], "simple"))) > limit:
             raise InputError(f"the {name} has {length:,} tokens; a picture holds {limit:,}")
 
     from bidaf_plugin.app.attention_picture import draw_explanation
     from bidaf_plugin.components.archives import open_archive
     from bidaf_plugin.components.predictors.explain import explain
 
-    explanation = explain(open_archive(arguments.model), question)
+    archive = open_archive(arguments.model)
+    reader: Any = archive.validation_dataset_reader
+    if reader.task is Task.CHOICE:
+        raise InputError("a multiple-choice model needs options; ask `allennlp predict` with \"attention\": true")
+    explanation = explain(archive.model, reader, question)
     for path in arguments.output:
         if path.suffix.lower() == ".html":
             write_page(

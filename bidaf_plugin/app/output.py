@@ -1,12 +1,11 @@
 """Writes files whole, and pages in which users' text stays text."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-import jinja2
 
 from bidaf_plugin.text.errors import InputError
 
@@ -14,6 +13,12 @@ from bidaf_plugin.text.errors import InputError
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only if the writing ends well."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name a file")
+    if path.exists() and not path.is_file():  # Such as /dev/null, which must not be replaced.
+        yield path
+        return
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:
@@ -29,10 +34,17 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:
+    import jinja2  # Slow to import, and answering does without it.
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("bidaf_plugin.app"), autoescape=True, undefined=jinja2.StrictUndefined
     )
     write_text(path, environment.get_template(template).render(**values))
+
+
+def printable(text: str) -> str:
+    """For a terminal, which would obey control characters and cannot take a lone surrogate."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", text)
 
 
 def refuse_to_overwrite(output: Path, *inputs: str | Path | None) -> None:

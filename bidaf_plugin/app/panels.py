@@ -41,7 +41,7 @@ def panels(explanation: Explanation) -> list[Panel]:
 
 def answer_columns(explanation: Explanation) -> range:
     first, last = explanation.answer.tokens or (0, -1)
-    return range(first, last + 1)
+    return range(first - explanation.window.first_token, last + 1 - explanation.window.first_token)
 
 
 def nearest_table(explanation: Explanation) -> list[tuple[str, str, str]]:

@@ -1,9 +1,7 @@
 """Opens this plugin's archives, and joins several into one."""
 
 import json
-import tarfile
 import tempfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,31 +12,23 @@ from allennlp.models.archival import CONFIG_NAME, Archive, archive_model, load_a
 
 from bidaf_plugin.components.models.base import FORMAT_VERSION
 from bidaf_plugin.components.models.ensemble import joint_vocabulary
+from bidaf_plugin.components.unpacking import unpacked
 from bidaf_plugin.text.errors import InputError
 
 _READING_KEYS = ("dataset_reader", "validation_dataset_reader", "data_loader", "validation_data_loader", "evaluation")
 
 
-def open_archive(path: Path) -> Archive:
-    """`path` is a `model.tar.gz`, or the run folder that holds it."""
-    if path.is_dir():
-        path /= "model.tar.gz"
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            with tarfile.open(path) as archive:
-                archive.extractall(folder, filter="data")  # AllenNLP's own extraction can write outside its folder.
-            model_type = json.loads(Path(folder, CONFIG_NAME).read_bytes())["model"]["type"]
-        except (OSError, EOFError, ValueError, KeyError, tarfile.TarError, zlib.error) as error:
-            cause = "no such file" if not path.exists() else f"not a whole AllenNLP archive ({error})"
-            raise InputError(f"{path}: {cause.splitlines()[0]}") from None
-        if not model_type.startswith("bidaf-plugin"):
-            raise InputError(f"{path}: holds a {model_type!r} model, not one of this plugin's")
-        return load_archive(folder, weights_file=str(Path(folder, "weights.th")))
+def open_archive(model: str | Path) -> Archive:
+    """`model` is a `model.tar.gz`, the run folder that holds it, or a bundled model's name."""
+    with unpacked(model) as folder:
+        return load_archive(folder, weights_file=str(folder / "weights.th"))
 
 
 def write_ensemble(paths: Sequence[Path], output: Path) -> None:
     """One archive with every member's config, vocabulary and weights. It needs nothing else afterwards."""
     archives = [open_archive(path) for path in paths]
+    if len({archive.validation_dataset_reader.task for archive in archives}) > 1:  # type: ignore[attr-defined]
+        raise InputError("the members of an ensemble must all answer the same kind of question")
     members = []
     for archive in archives:
         member = archive.config.duplicate()["model"]

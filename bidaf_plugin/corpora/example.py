@@ -1,13 +1,22 @@
-"""What every format of span questions is read into."""
+"""What every file format is read into."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import NamedTuple
 
 from bidaf_plugin.text.scoring import Score, Scorer
 
 
+class Task(Enum):
+    SPAN = "span"
+    CLOZE = "cloze"
+    LABEL = "bAbI"
+    CHOICE = "multiple-choice"
+
+
 class Label(NamedTuple):
-    """A gold answer as its file gives it. The offset has not been checked."""
+    """A gold answer as its file gives it. The offset has not been checked. For a choice it is the option's index."""
 
     text: str
     offset: int | None
@@ -15,7 +24,11 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A labelled question. It has no labels if it is unanswerable. `place` names its file and record."""
+    """A question from a file. `place` names the file and the record.
+
+    `labels` is empty if it is unanswerable, and `unlabelled` says why if nobody has answered it yet.
+    `group` is shared by the paragraphs of one article, or the questions of one bAbI task.
+    """
 
     id: str | int
     question: str
@@ -23,6 +36,10 @@ class Example:
     labels: tuple[Label, ...]
     scorer: Scorer
     place: str
+    group: str = ""
+    unlabelled: str | None = None
+    options: tuple[str, ...] = ()
+    entities: Mapping[str, str] | None = None
 
     def score(self, prediction: str) -> Score:
         return self.scorer(prediction, [label.text for label in self.labels])

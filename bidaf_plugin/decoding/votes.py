@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bidaf_plugin.decoding.answers import Answer
+from bidaf_plugin.decoding.answers import Answer, pooled
 
 
 def vote(best_answers: Sequence[Answer]) -> list[Answer]:
@@ -10,8 +10,4 @@ def vote(best_answers: Sequence[Answer]) -> list[Answer]:
 
     An answer's score is its pooled weight over the number of members. Its position is its strongest voter's.
     """
-    votes: dict[str, list[Answer]] = {}
-    for answer in sorted(best_answers, key=lambda answer: -answer.score):
-        votes.setdefault(answer.text, []).append(answer)
-    pooled = [same[0]._replace(score=sum(each.score for each in same) / len(best_answers)) for same in votes.values()]
-    return sorted(pooled, key=lambda answer: -answer.score)
+    return pooled(best_answers, 1 / len(best_answers))

@@ -8,13 +8,12 @@ from bidaf_plugin.nn.dropout import SequenceDropout
 
 # Words are spelt in UTF-8 bytes, so no character is ever unknown. Id 0 is padding, and byte b has id b + 1.
 BYTE_IDS = 257
-WORD_BYTES = 16
 
 
 class CharacterCnn(torch.nn.Module, FromParams):
     """ReLU(max over positions of a convolution over the word's character vectors) (Kim 2014).
 
-    characters (D, WORD_BYTES) -> (D, num_filters). Every word has the same padded width, so its vector does not
+    characters (D, 16) -> (D, num_filters). Every word has the same padded width, so its vector does not
     depend on the words beside it, and a word shorter than a filter has one too.
     """
 

@@ -51,10 +51,13 @@ class Concatenation:
         return Concatenation(*(replace(block, scale=block.scaled(piece)) for block, piece in pieces))
 
     def dense(self) -> Tensor:
-        return torch.cat([block.dense() for block in self.blocks], dim=2)
+        parts = [block.dense() for block in self.blocks]
+        return parts[0] if len(parts) == 1 else torch.cat(parts, dim=2)
 
     def linear(self, weight: Tensor) -> Tensor:
         """`self.dense() @ weight.T`: weight (m, n) -> (B, T, m)."""
+        if torch.jit.is_tracing():  # The choices below depend on the length, which an export must leave open.
+            return self.dense() @ weight.T
         products = []
         by_rows: dict[int, list[tuple[Block, Tensor]]] = {}
         for block, columns in zip(self.blocks, weight.split(self._widths, dim=1), strict=True):

@@ -9,17 +9,26 @@ from torch import Tensor
 
 from bidaf_plugin.nn.character_cnn import CharacterCnn
 
+# Capitalised, all capitals, starts with a digit, four digits.
+WORD_SHAPES = 4
+# A word as it is, in lower case, and by its first five letters.
+MATCH_KEYS = 3
+
 
 class Texts(NamedTuple):
     """A batch of texts, in which each distinct word and each distinct text stands once.
 
-    word_ids (D,) and characters (D, WORD_BYTES) describe the D distinct words.
+    The first five fields describe the D distinct words: word_ids (D,), characters (D, 16), BERT's pieces (D, P),
+    shapes (D, WORD_SHAPES), and match_keys (D, MATCH_KEYS), which are equal where two words are.
     tokens (N, T) points into them for the N distinct texts, and mask (N, T) marks the real tokens.
     rows (B,) says which distinct text each row of the batch is.
     """
 
     word_ids: Tensor
     characters: Tensor
+    pieces: Tensor
+    shapes: Tensor
+    match_keys: Tensor
     tokens: Tensor
     mask: Tensor
     rows: Tensor
@@ -29,7 +38,7 @@ class Texts(NamedTuple):
         texts, rows = self.rows[start:stop].unique(return_inverse=True)
         length = int(self.mask[texts].sum(dim=1).max())
         words, tokens = self.tokens[texts, :length].unique(return_inverse=True)
-        return Texts(self.word_ids[words], self.characters[words], tokens, self.mask[texts, :length], rows)
+        return Texts._make([*(field[words] for field in self[:5]), tokens, self.mask[texts, :length], rows])
 
 
 class Embedder(torch.nn.Module, Registrable):

@@ -1,5 +1,7 @@
 """The slot in which the passage meets the question."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import torch
@@ -9,17 +11,27 @@ from torch import Tensor
 from bidaf_plugin.nn.concatenation import Concatenation
 
 
+class Encoded(NamedTuple):
+    """A text before it meets any other: states (B, T, 2d), mask (B, T) and its words' match_keys (B, T, ·)."""
+
+    states: Tensor
+    mask: Tensor
+    match_keys: Tensor
+
+
 class PassageStates(NamedTuple):
     """The question-aware passage that a head reads.
 
     G (B, T, ·): each token's features before the modelling layer; M (B, T, ·): after it; mask (B, T).
-    `attention` holds the weights behind them by name, for pictures.
+    `attention` holds the weights behind them by name, for pictures. `texts` holds the "question", the "passage"
+    and any "options" as they were encoded.
     """
 
     G: Tensor | Concatenation
     M: Tensor
     mask: Tensor
     attention: dict[str, Tensor]
+    texts: Mapping[str, Encoded] = MappingProxyType({})
 
 
 class Interaction(torch.nn.Module, Registrable):

@@ -53,14 +53,15 @@ class _Layer(torch.nn.Module):
         self.directions = torch.nn.ModuleList(torch.nn.LSTM(input_dim, hidden_size) for _ in range(directions))
 
     def forward(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
-        return self.on_cpu(x, mask) if mask.device.type == "cpu" else self.on_any_device(x, mask)
+        is_fast = mask.device.type == "cpu" and not torch.jit.is_tracing()  # An export traces torch's own LSTM.
+        return self.on_cpu(x, mask) if is_fast else self.on_any_device(x, mask)
 
     def on_any_device(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
         """The second direction reads each row reversed within its own length, so both meet the padding last."""
         x = dense(x)
         states = [self.directions[0](x.transpose(0, 1))[0].transpose(0, 1)]
         for lstm in self.directions[1:]:
-            rows, positions = torch.arange(len(mask), device=mask.device), reversed_positions(mask)
+            rows, positions = torch.arange(mask.shape[0], device=mask.device), reversed_positions(mask)
             states.append(pick(lstm(pick(x, rows, positions.T))[0], positions, rows[:, None]))
         return torch.cat(states, dim=2)
 

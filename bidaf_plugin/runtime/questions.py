@@ -1,15 +1,16 @@
 """The question JSON, checked, and the answer JSON made for it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bidaf_plugin.decoding.answers import MAX_TOP_K, Answer
+from bidaf_plugin.decoding.answers import MAX_TOP_K, Answer, with_threshold
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.limits import check_size
 from bidaf_plugin.text.tokens import is_blank
 
 _PASSAGE_KEYS = ("passage", "context", "passages")
+_MAX_ANSWER_TOKENS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,27 +22,45 @@ class Question:
     id: Any = None
     top_k: int = 1
     from_list: bool = False
+    threshold: float = 0.0
+    max_answer_tokens: int | None = None
+    options: tuple[str, ...] = ()
+    entities: Mapping[str, str] | None = None
+    attention: bool = False
 
 
-def parse_question(record: Any) -> Question:
+def parse_question(record: Any, multiple_choice: bool = False) -> Question:
     if not isinstance(record, dict):
         raise InputError('expected a JSON object with "question" and "passage"')
-    if record.get("options") is not None:
-        raise InputError('"options" needs a multiple-choice model; this one answers with a span of the passage')
     text = _text(record.get("question"), "question")
-    passages = _passages(record)
-    check_size(text, passages)
-    top_k = 1 if record.get("top_k") is None else record["top_k"]
-    if isinstance(top_k, bool) or not isinstance(top_k, int) or not 1 <= top_k <= MAX_TOP_K:
-        raise InputError(f'"top_k" must be a whole number from 1 to {MAX_TOP_K}')
-    return Question(text, passages, record.get("id"), top_k, from_list=record.get("passages") is not None)
+    passages, options = _passages(record), _options(record.get("options"), multiple_choice)
+    check_size(text, passages, options)
+    threshold = 0.0 if record.get("threshold") is None else record["threshold"]
+    if isinstance(threshold, bool) or not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
+        raise InputError('"threshold" must be a number from 0 to 1')
+    entities = record.get("entities")
+    if entities is not None and not (isinstance(entities, dict) and _are_texts(list(entities.values()))):
+        raise InputError('"entities" must be an object of marker to name')
+    return Question(
+        text,
+        passages,
+        record.get("id"),
+        top_k=_count(record, "top_k", MAX_TOP_K) or 1,
+        from_list=record.get("passages") is not None,
+        threshold=threshold,
+        max_answer_tokens=_count(record, "max_answer_tokens", _MAX_ANSWER_TOKENS),
+        options=options,
+        entities=entities,
+        attention=bool(record.get("attention")),
+    )
 
 
 def answer_json(question: Question, answers: Sequence[Answer]) -> dict[str, Any]:
+    answers = with_threshold(answers, question.threshold, question.top_k)
     listed = []
     for answer in answers:
         start, end = answer.characters or (None, None)
-        entry = {"answer": answer.text, "score": answer.score, "start": start, "end": end}
+        entry = {"answer": answer.text, "score": answer.score, "start": start, "end": end, **answer.details}
         listed.append(entry | {"passage_index": answer.passage_index} if question.from_list else entry)
     best = answers[0]
     return {
@@ -64,11 +83,32 @@ def _passages(record: dict[str, Any]) -> tuple[str, ...]:
     if "passages" not in keys:
         return (_text(record.get(keys[0]), keys[0]),)
     passages = record["passages"]
-    if not isinstance(passages, list) or not all(isinstance(passage, str) for passage in passages):
+    if not _are_texts(passages):
         raise InputError('"passages" must be a list of texts')
     if all(map(is_blank, passages)):
         raise InputError('"passages" holds no text')
     return tuple(passages)
+
+
+def _options(options: Any, multiple_choice: bool) -> tuple[str, ...]:
+    if not multiple_choice:
+        if options is not None:
+            raise InputError('"options" needs a multiple-choice model, and this is not one')
+        return ()
+    if not options or not _are_texts(options):
+        raise InputError('"options" must be a list of texts, since this is a multiple-choice model')
+    return tuple(options)
+
+
+def _are_texts(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _count(record: dict[str, Any], key: str, highest: int) -> int | None:
+    value = record.get(key)
+    if value is not None and (isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= highest):
+        raise InputError(f'"{key}" must be a whole number from 1 to {highest}')
+    return value
 
 
 def _text(value: Any, key: str) -> str:

@@ -19,11 +19,17 @@ class Located(NamedTuple):
     repair: str | None = None
 
 
+class Ambiguous(NamedTuple):
+    """The label has no offset, and the answer stands at each of these (start, end)."""
+
+    spans: tuple[tuple[int, int], ...]
+
+
 class Unusable(NamedTuple):
     reason: str
 
 
-def locate(passage: str, answer: str, offset: int | None) -> Located | Unusable:
+def locate(passage: str, answer: str, offset: int | None) -> Located | Ambiguous | Unusable:
     """Where `answer`, less the white space around it, lies in `passage`. `offset` is the label's claim."""
     if is_blank(answer):
         return Unusable("the answer is blank")
@@ -37,7 +43,7 @@ def locate(passage: str, answer: str, offset: int | None) -> Located | Unusable:
     return _search(passage, text, offset)
 
 
-def _search(passage: str, text: str, offset: int | None) -> Located | Unusable:
+def _search(passage: str, text: str, offset: int | None) -> Located | Ambiguous | Unusable:
     found = _occurrences(passage, re.escape(text))
     repair = "no offset" if offset is None else "wrong offset"
     if not found:
@@ -46,7 +52,9 @@ def _search(passage: str, text: str, offset: int | None) -> Located | Unusable:
     if not found:
         return Unusable("the answer is only part of a word" if text in passage else "the answer is not in the passage")
 
-    if len(found) > 1 and offset is not None:
+    if len(found) > 1:
+        if offset is None:
+            return Ambiguous(tuple(found))
         recounted = set(_recounted(passage, offset))
         found = [span for span in found if span[0] in recounted] or [
             span for span in found if abs(span[0] - offset) <= _NEAR

@@ -1,23 +1,28 @@
-"""The largest input that a model reads in one piece."""
+"""The largest input that is answered."""
 
 from collections.abc import Sequence
 
 from bidaf_plugin.text.errors import InputError
 
 MAX_QUESTION_CHARACTERS = 2_000
-MAX_PASSAGE_CHARACTERS = 200_000
-MAX_PASSAGES = 1_000
+# Of all a question's passages together: about five million English words.
+MAX_PASSAGE_CHARACTERS = 30_000_000
+MAX_PASSAGES = 100_000
+MAX_OPTIONS = 1_000
+# Of a passage that is read in one piece, as bAbI stories and multiple-choice passages are.
+MAX_WHOLE_PASSAGE_TOKENS = 5_000
+MAX_UNPACKED_BYTES = 4_000_000_000
 
 
-def check_size(question: str, passages: Sequence[str]) -> None:
+def check_size(question: str, passages: Sequence[str], options: Sequence[str] = ()) -> None:
     # A run of white space counts once: one question of SQuAD's training set has 25,000 spaces.
-    length = len(" ".join(question.split()))
-    if length > MAX_QUESTION_CHARACTERS:
-        raise InputError(f"the question has {length:,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}")
-    if len(passages) > MAX_PASSAGES:
-        raise InputError(f"there are {len(passages):,} passages; the limit is {MAX_PASSAGES:,}")
-    # A question's passages are read together, each padded to the longest and each with a copy of the question.
-    longest = max(length, *map(len, passages))
-    if len(passages) * longest > MAX_PASSAGE_CHARACTERS:
-        size = f"the passage has {longest:,}" if len(passages) == 1 else f"{len(passages):,} passages × {longest:,}"
-        raise InputError(f"{size} characters; the limit is {MAX_PASSAGE_CHARACTERS:,}")
+    check_limit("the question has", len(" ".join(question.split())), "characters", MAX_QUESTION_CHARACTERS)
+    check_limit("there are", len(passages), "passages", MAX_PASSAGES)
+    check_limit("the text has", sum(map(len, passages)), "characters", MAX_PASSAGE_CHARACTERS)
+    check_limit("there are", len(options), "options", MAX_OPTIONS)
+    check_limit("an option has", max(map(len, options), default=0), "characters", MAX_QUESTION_CHARACTERS)
+
+
+def check_limit(subject: str, size: int, unit: str, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"{subject} {size:,} {unit}; the limit is {limit:,}")

@@ -1,6 +1,8 @@
-"""spaCy's English tokens with exact character offsets, and one token for each Chinese character."""
+"""Tokens with exact character offsets, and one token for each Chinese character."""
 
 import re
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -19,6 +21,14 @@ _BLANK = r"\s\u200b\ufeff"
 # spaCy takes quadratic time on a long run of punctuation, so no chunk is longer than this.
 _LONGEST_CHUNK = 64
 _CHUNK = re.compile(f"[{_ALONE}]|[^{_ALONE}{_BLANK}]{{1,{_LONGEST_CHUNK}}}")
+_LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u00ad])"
+_SIMPLE_TOKEN = re.compile(
+    rf"\d{{1,20}}(?:[.,]\d{{1,20}}){{1,8}}|{_LETTER}{{1,{_LONGEST_CHUNK}}}|['’]s\b|[^{_BLANK}]",
+)
+ENTITY = re.compile(r"@entity\d+")
+PLACEHOLDER = "@placeholder"
+# CNN and DailyMail come tokenised, with spaces between the tokens.
+_CLOZE_TOKEN = re.compile(f"{ENTITY.pattern}|{PLACEHOLDER}|[^@{_BLANK}]{{1,{_LONGEST_CHUNK}}}|@")
 _VISIBLE = re.compile(f"[^{_BLANK}]")
 
 
@@ -36,11 +46,10 @@ class Tokens:
     def words(self) -> list[str]:
         return [self.text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
-    def first(self, count: int | None) -> "Tokens":
-        """The first `count` tokens, or all of them for None."""
-        if count is None or len(self) <= count:
-            return self
-        return Tokens(self.text[: self.ends[count - 1]], self.starts[:count], self.ends[:count])
+    @property
+    def key(self) -> tuple[str, int, int]:
+        """Equal for the same stretch of the same text."""
+        return self.text, int(self.starts[0]), len(self)
 
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The first and the last token that overlap the characters from `start` to `end`."""
@@ -51,16 +60,27 @@ def is_blank(text: str) -> bool:
     return _VISIBLE.search(text) is None
 
 
-def tokenize(text: str) -> Tokens:
+def tokenize(text: str, tokenizer: str = "spacy") -> Tokens:
     """White space is never a token. A blank text gives one empty token, so that no sequence is empty."""
-    starts, ends = [], []
+    spans = np.fromiter(TOKENIZERS[tokenizer](text), np.dtype((np.int32, 2)))
+    starts, ends = (spans if len(spans) else np.zeros((1, 2), np.int32)).T.copy()
+    return Tokens(text, starts, ends)
+
+
+def _spacy_spans(text: str) -> Iterator[tuple[int, int]]:
     for chunk in _CHUNK.finditer(text):
         position = chunk.start()
         for length in _token_lengths(chunk.group()):
-            starts.append(position)
+            yield position, position + length
             position += length
-            ends.append(position)
-    return Tokens(text, np.array(starts or [0], np.int32), np.array(ends or [0], np.int32))
+
+
+TOKENIZERS: dict[str, Callable[[str], Iterator[tuple[int, int]]]] = {
+    "spacy": _spacy_spans,
+    # Numbers, runs of letters, 's, and each other character alone. It needs no time to start.
+    "simple": lambda text: map(re.Match.span, _SIMPLE_TOKEN.finditer(text)),
+    "cloze": lambda text: map(re.Match.span, _CLOZE_TOKEN.finditer(text)),
+}
 
 
 @lru_cache(maxsize=1 << 17)
@@ -74,6 +94,13 @@ def _token_lengths(chunk: str) -> tuple[int, ...]:
 
 @cache
 def _spacy_tokenizer() -> Any:
-    import spacy  # Slow to import, and scoring does without it.
-
+    # spaCy imports torch wherever it is installed, though its tokenizer has no use for it. None refuses the import.
+    hidden = "torch" not in sys.modules
+    if hidden:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        import spacy
+    finally:
+        if hidden:
+            del sys.modules["torch"]
     return spacy.blank("en").tokenizer

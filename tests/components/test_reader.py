@@ -31,7 +31,7 @@ def learnt(instances):
     spans = {}
     for instance in instances:
         query = instance["queries"].metadata
-        tokens = query.passages[0]
+        tokens = query.windows[0]
         spans[query.question.id] = (
             query.target and tokens.text[tokens.starts[query.target[1]] : tokens.ends[query.target[2]]]
         )

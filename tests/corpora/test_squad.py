@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import cached_path
 import pytest
 
-from bidaf_plugin.corpora.squad import read_squad
+from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.text.errors import InputError
 from tests.helpers import record, write_squad
 
@@ -16,7 +16,7 @@ EXPECTED = [("a", "Who?", "Zoë built it.", (("Zoë", 0),))]
 
 
 def read(path):
-    return [(each.id, each.question, each.passage, each.labels) for each in read_squad(path)]
+    return [(each.id, each.question, each.passage, each.labels) for each in read_examples(path)]
 
 
 def test_a_bom_and_crlf_change_nothing(tmp_path):
@@ -53,13 +53,13 @@ def test_a_url(tmp_path):
 
 @pytest.mark.parametrize("written, offset", [("4", 4), (4.0, 4), (None, None), ("", None), (float("nan"), None)])
 def test_offsets_as_other_tools_write_them(tmp_path, written, offset):
-    (example,) = read_squad(write_squad(tmp_path / "a.json", ("The mill", record(7, "What?", ("mill", written)))))
+    (example,) = read_examples(write_squad(tmp_path / "a.json", ("The mill", record(7, "What?", ("mill", written)))))
     assert (example.id, example.labels) == (7, (("mill", offset),))
 
 
 def test_an_impossible_question_has_no_labels_and_wants_an_abstention(tmp_path):
     impossible = {**record("a", "Who?", ("Zoë", 0)), "is_impossible": True}
-    (example,) = read_squad(write_squad(tmp_path / "a.json", ("Zoë", impossible), version="v2.0"))
+    (example,) = read_examples(write_squad(tmp_path / "a.json", ("Zoë", impossible), version="v2.0"))
     assert (example.labels, example.score(""), example.score("Zoë")) == ((), (1, 1), (0, 0))
 
 

@@ -1,5 +1,3 @@
-"""Examples -> AllenNLP instances."""
+"""Examples -> AllenNLP instances, one reader a task."""
 
-from bidaf_plugin.components.dataset_readers import spans
-
-__all__ = ["spans"]
+from bidaf_plugin.components.dataset_readers import babi, choice, cloze, spans  # noqa: F401

@@ -4,8 +4,10 @@ import json
 import logging
 from collections import defaultdict
 from pathlib import Path
+from typing import NoReturn
 
 from bidaf_plugin.corpora.example import Example
+from bidaf_plugin.text.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +22,9 @@ class ReadingReport:
 
     def note(self, example: Example, outcome: str, reason: str) -> None:
         self._noted[outcome, reason].append((example.id, example.place))
+
+    def refuse(self, source: str, use: str) -> NoReturn:
+        raise InputError(f"{source}: none of its {self.questions} questions can be {use}")
 
     def publish(self, source: str, folder: str | None) -> None:
         """Logs a count and the first ids for each reason. The full list goes into `folder`, if there is one."""

@@ -1,147 +1,148 @@
 """Questions whose answer is a span of the passage."""
 
-import os
+import random
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+from typing import Any, Optional
 
-from allennlp.data import DatasetReader, Instance
-from allennlp.data.fields import MetadataField
+from allennlp.common import FromParams
+from allennlp.data import DatasetReader
 
+from bidaf_plugin.components.dataset_readers.base import QuestionReader, question_of
+from bidaf_plugin.components.dataset_readers.distractors import Distractors
+from bidaf_plugin.components.dataset_readers.query import Query, Target
 from bidaf_plugin.components.dataset_readers.report import ReadingReport
-from bidaf_plugin.components.dataset_readers.texts_field import TextsField
-from bidaf_plugin.components.plain_errors import show_input_errors_plainly
-from bidaf_plugin.corpora.example import Example
-from bidaf_plugin.corpora.squad import read_squad
+from bidaf_plugin.corpora.example import Example, Task
 from bidaf_plugin.runtime.questions import Question
-from bidaf_plugin.text.alignment import Located, Unusable, locate
+from bidaf_plugin.text.alignment import Ambiguous, Unusable, locate
 from bidaf_plugin.text.errors import InputError
-from bidaf_plugin.text.limits import check_size
-from bidaf_plugin.text.tokens import Tokens, is_blank, tokenize
+from bidaf_plugin.text.tokens import Tokens, tokenize
+from bidaf_plugin.text.windows import Document, Window, Windowing, share_out
 
-# Questions on one passage mostly follow each other, and then share its tokens.
-_passage_tokens = lru_cache(maxsize=16)(tokenize)
+_Spans = Sequence[tuple[int, int]]
+# A file with no articles is one long one. Distractors come from this many neighbouring questions' passages.
+_ARTICLE_QUESTIONS = 2_000
 
 
-@dataclass(frozen=True, slots=True)
-class Query:
-    """An instance's metadata: a tokenised question with its K passages.
-
-    `example` holds the gold answers, if there are any. `target` is the span to learn, as (passage, first token,
-    last token), and is None where no label could be placed.
-    """
-
-    question: Question
-    question_tokens: Tokens
-    passages: tuple[Tokens, ...]
-    example: Example | None = None
-    target: tuple[int, int, int] | None = None
-
-    def as_instance(self) -> Instance:
-        # The question stands once for each passage, so that the rows of both fields pair up.
-        question = TextsField((self.question_tokens,) * len(self.passages))
-        return Instance({"question": question, "passage": TextsField(self.passages), "queries": MetadataField(self)})
+@dataclass(frozen=True)
+class WindowSettings(Windowing, FromParams):
+    pass
 
 
 @DatasetReader.register("bidaf-plugin-spans")
-class SpanReader(DatasetReader):
-    """Reads SQuAD 1.1 and 2.0 files.
+class SpanReader(QuestionReader):
+    """Reads every format of span questions, with passages of any length.
 
-    By default every question is kept whole, as scoring needs; one with no usable label adds nothing to the loss.
-    `for_training` leaves those out instead, cuts passages at `max_passage_tokens`, and leaves out questions whose
-    answer is cut off or that have more than `max_question_tokens`.
+    Scoring and answering read the `windows` that rank best. Training reads the window with the answer, and any
+    `distractors`. It keeps unanswerable questions with `no_answer`, and none with over `max_question_tokens`.
     """
+
+    task = Task.SPAN
 
     def __init__(
         self,
-        for_training: bool = False,
-        max_passage_tokens: int | None = None,
+        windows: Optional[WindowSettings] = None,
+        distractors: Optional[Distractors] = None,
+        no_answer: bool = False,
         max_question_tokens: int | None = None,
-        max_instances: int | None = None,
-        serialization_dir: str | None = None,
+        **kwargs: Any,
     ) -> None:
-        super().__init__(
-            max_instances,
-            manual_distributed_sharding=True,
-            manual_multiprocess_sharding=True,
-            serialization_dir=serialization_dir,
-        )
-        show_input_errors_plainly()
-        for limit in (max_passage_tokens, max_question_tokens):
-            if limit is not None and (limit < 1 or not for_training):
-                raise InputError("max_passage_tokens and max_question_tokens must be positive, and need for_training")
-        self._for_training = for_training
-        self._max_passage_tokens = max_passage_tokens
+        super().__init__(**kwargs)
+        if (distractors or max_question_tokens) and not self._for_training:
+            raise InputError("distractors and max_question_tokens need for_training")
+        self.windowing = windows or WindowSettings()
+        self._distractors = distractors
+        self._no_answer = no_answer or not self._for_training
         self._max_question_tokens = max_question_tokens
 
-    def text_to_instance(self, question: Question) -> Instance:
-        return Query(question, tokenize(question.text), tuple(map(_passage_tokens, question.passages))).as_instance()
+    def _query(self, question: Question) -> Query:
+        tokens, windows = self.windowing.read(question.text, question.passages)
+        return Query(question, (tokens,) * len(windows), windows)
 
-    def _read(self, file_path: str | os.PathLike[str]) -> Iterator[Instance]:
-        report = ReadingReport()
-        try:
-            # Sharding what is left after the checks keeps the shards even.
-            for query in self.shard_iterable(self._queries(file_path, report)):
-                yield query.as_instance()
-        finally:
-            worker, process = self.get_worker_info(), self.get_distributed_info()
-            if report.questions and not (worker and worker.id) and not (process and process.global_rank):
-                report.publish(str(file_path), self.serialization_dir if self._for_training else None)
+    def _queries(self, examples: Iterator[Example], report: ReadingReport) -> Iterator[Query]:
+        return self._with_distractors(examples, report) if self._for_training else super()._queries(examples, report)
 
-    def _queries(self, path: str | os.PathLike[str], report: ReadingReport) -> Iterator[Query]:
-        kept = 0
-        for example in read_squad(path):
-            report.questions += 1
-            query = self._query(example, report)
-            if query.target is not None or not self._for_training:
-                kept += 1
-                yield query
-        if not kept:
-            raise InputError(f"{path}: none of its {report.questions} questions can be trained on")
+    def _labelled(self, query: Query, example: Example, report: ReadingReport) -> Query:
+        spans = self._spans(example, report)
+        targets = _targets(query.windows, spans or ())
+        if spans and not targets:
+            self._note_unusable(example, "the answer is not in the windows that rank best", report)
+        return replace(query, learnable=bool(targets) or not example.labels, targets=targets)
 
-    def _query(self, example: Example, report: ReadingReport) -> Query:
-        try:
-            check_size(example.question, [example.passage])
-        except InputError as error:
-            raise InputError(f"{example.place}: {error}") from None
-        question, passage = tokenize(example.question), _passage_tokens(example.passage)
-        span = self._span(example, question, passage, report)
-        if isinstance(span, Unusable):
-            report.note(example, "left out" if self._for_training else "scored without a loss", span.reason)
-        return Query(
-            Question(example.question, (example.passage,), example.id),
-            question,
-            (passage.first(self._max_passage_tokens),),
-            example,
-            None if isinstance(span, Unusable) else (0, *span),
-        )
+    def _with_distractors(self, examples: Iterator[Example], report: ReadingReport) -> Iterator[Query]:
+        # A seed of its own, so that every worker and process makes the same stream before it takes its shard.
+        chance = random.Random(0)
+        for _, group in groupby(examples, lambda example: example.group):
+            while article := list(islice(group, _ARTICLE_QUESTIONS if self._distractors else 1)):
+                numbers = {passage: n for n, passage in enumerate(dict.fromkeys(each.passage for each in article))}
+                document = self.windowing.document(tuple(numbers))
+                for example in article:
+                    query = self._for_learning(example, document, numbers[example.passage], report)
+                    if query and self._distractors:
+                        yield from self._distractors.around(query, document, chance)
+                    elif query:
+                        yield query
 
-    def _span(
-        self, example: Example, question: Tokens, passage: Tokens, report: ReadingReport
-    ) -> tuple[int, int] | Unusable:
-        if is_blank(example.question):
-            return Unusable("the question is blank")
-        if not example.labels:
-            return Unusable("the question has no answer")
+    def _for_learning(self, example: Example, document: Document, number: int, report: ReadingReport) -> Query | None:
+        question = tokenize(example.question, self.windowing.tokenizer)
         if self._max_question_tokens and len(question) > self._max_question_tokens:
-            return Unusable(f"the question has over {self._max_question_tokens} tokens")
+            report.note(example, "left out", f"the question has over {self._max_question_tokens} tokens")
+            return None
+        if (spans := self._spans(example, report)) is None:
+            return None
+
+        windows = [window for window in document.windows if window.passage_index == number]
+        if len(windows) > 1:
+            windows = [window for window in document.ranked(question) if window.passage_index == number]
+        if spans:
+            passage = document.passages[number]
+            windows = [window for window in windows if _targets([window], spans)] or self._cut(passage, number, spans)
+            first, last = passage.covering(*spans[0])
+            if not windows:
+                report.note(example, "left out", f"the answer has over {self.windowing.tokens} tokens")
+                return None
+            if (passage.starts[first], passage.ends[last]) != spans[0]:
+                report.note(example, "widened", "the answer starts or ends inside a token")
+        read = share_out(windows[: self.windowing.max_windows if len(spans) > 1 else 1] or document.windows[:1])
+        targets = _targets(read, spans)
+        if spans and not targets:
+            read = (windows[0],)
+        return Query(question_of(example), (question,) * len(read), read, example, True, _targets(read, spans))
+
+    def _cut(self, passage: Tokens, number: int, spans: _Spans) -> list[Window]:
+        """A window made for an answer too long for the overlap."""
+        first, last = passage.covering(*spans[0])
+        spare = self.windowing.tokens - (last - first + 1)
+        start = max(0, first - spare // 2)
+        return [Window.of(passage, number, start, start + self.windowing.tokens)] if spare >= 0 else []
+
+    def _spans(self, example: Example, report: ReadingReport) -> _Spans | None:
+        """The characters of the answer: at one place, at several if it is ambiguous, at none if it has no answer."""
+        if not example.labels:
+            if not self._no_answer:
+                report.note(example, "left out", "the question has no answer, and no_answer is off")
+            return () if self._no_answer else None
 
         results = [locate(example.passage, *label) for label in example.labels]
-        located = Counter(result for result in results if isinstance(result, Located))
-        unusable = [result for result in results if isinstance(result, Unusable)]
-        if not located:
-            return unusable[0]
-        if unusable:
+        usable = Counter(result for result in results if not isinstance(result, Unusable))
+        if unusable := [result for result in results if isinstance(result, Unusable)]:
+            if not usable:
+                self._note_unusable(example, unusable[0].reason, report)
+                return None
             report.note(example, "with one of several answers unusable", unusable[0].reason)
 
         # Where people disagree, the span that most of them chose is learnt.
-        for answer, _ in located.most_common():
-            first, last = passage.covering(answer.start, answer.end)
-            if last < (self._max_passage_tokens or len(passage)):
-                if answer.repair:
-                    report.note(example, "repaired", answer.repair)
-                if (passage.starts[first], passage.ends[last]) != (answer.start, answer.end):
-                    report.note(example, "widened", "the answer starts or ends inside a token")
-                return first, last
-        return Unusable(f"the answer ends after token {self._max_passage_tokens}")
+        answer = min(usable, key=lambda answer: (isinstance(answer, Ambiguous), -usable[answer]))
+        if isinstance(answer, Ambiguous):
+            report.note(example, "ambiguous", "the answer has no offset and occurs several times; any of them is right")
+            return answer.spans
+        if answer.repair:
+            report.note(example, "repaired", answer.repair)
+        return [(answer.start, answer.end)]
+
+
+def _targets(windows: Sequence[Window], spans: _Spans) -> tuple[Target, ...]:
+    places = ((n, *window.covering(*span)) for n, window in enumerate(windows) for span in spans if window.holds(*span))
+    return tuple(map(Target._make, dict.fromkeys(places)))

@@ -1,19 +1,19 @@
 """The field that holds a question, or a question's passages."""
 
+import weakref
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import torch
 from allennlp.data import Field, Vocabulary
 
-from bidaf_plugin.nn.character_cnn import WORD_BYTES
 from bidaf_plugin.nn.embedder import Texts
+from bidaf_plugin.text.lexicon import PIECE_NAMESPACE, WORD_NAMESPACE, Lexicon, vocabulary_entry
 from bidaf_plugin.text.tokens import Tokens
 
-WORD_NAMESPACE = "tokens"
+_lexicons: dict[tuple[int, int, int], Lexicon] = {}
 
 
 class TextsField(Field[Any]):
@@ -33,7 +33,7 @@ class TextsField(Field[Any]):
         return max(map(len, self.texts))
 
     def __str__(self) -> str:
-        return f"TextsField of {[tokens.text for tokens in self.texts]}"
+        return f"TextsField of {self.human_readable_repr()}"
 
     def human_readable_repr(self) -> list[list[str]]:
         return [tokens.words() for tokens in self.texts]
@@ -64,34 +64,22 @@ class TextsField(Field[Any]):
 
 
 def batch_texts(texts: Sequence[Tokens], vocab: Vocabulary) -> Texts:
-    distinct = {tokens.text: tokens for tokens in texts}
-    row_of = {text: row for row, text in enumerate(distinct)}
-    lengths = np.array([len(tokens) for tokens in distinct.values()])
+    return Texts._make(map(torch.from_numpy, _lexicon(vocab).arrays(texts)))
 
-    words: dict[str, int] = {}
-    positions = np.zeros((len(distinct), lengths.max()), np.int64)
-    for row, tokens in enumerate(distinct.values()):
-        positions[row, : len(tokens)] = [words.setdefault(word, len(words)) for word in tokens.words()]
 
-    # UTF-8 never uses the byte 255, which the + 1 wraps round to the padding id.
-    spellings = b"".join(word.encode("utf-8", "replace")[:WORD_BYTES].ljust(WORD_BYTES, b"\xff") for word in words)
-    characters = np.frombuffer(spellings, np.uint8).reshape(-1, WORD_BYTES) + np.uint8(1)
-    return Texts(
-        word_ids=torch.tensor([vocab.get_token_index(_vocabulary_entry(word), WORD_NAMESPACE) for word in words]),
-        characters=torch.from_numpy(characters).long(),
-        tokens=torch.from_numpy(positions),
-        mask=torch.from_numpy(np.arange(lengths.max()) < lengths[:, None]),
-        rows=torch.tensor([row_of[tokens.text] for tokens in texts]),
+def _lexicon(vocab: Vocabulary) -> Lexicon:
+    words, pieces = (
+        vocab.get_token_to_index_vocabulary(namespace) if namespace in vocab.get_namespaces() else {}
+        for namespace in (WORD_NAMESPACE, PIECE_NAMESPACE)
     )
+    # A vocabulary cannot be hashed, and it may still grow.
+    key = id(vocab), len(words), len(pieces)
+    if key not in _lexicons:
+        _lexicons[key] = Lexicon(words, pieces)
+        weakref.finalize(vocab, _lexicons.pop, key, None)
+    return _lexicons[key]
 
 
 @lru_cache(maxsize=8)  # A paragraph is counted again for each of its questions.
 def _entry_counts(tokens: Tokens) -> Counter[str]:
-    return Counter(map(_vocabulary_entry, tokens.words()))
-
-
-def _vocabulary_entry(word: str) -> str:
-    """GloVe 6B is lower-cased and has typed apostrophes. A lone surrogate could not be saved with the vocabulary."""
-    if word.isascii():
-        return word.lower()
-    return word.lower().replace("’", "'").encode("utf-8", "replace").decode()
+    return Counter(map(vocabulary_entry, tokens.words()))

@@ -7,7 +7,7 @@ from allennlp.models import Model
 from allennlp.nn import RegularizerApplicator
 
 from bidaf_plugin.components.models.head import Outputs
-from bidaf_plugin.components.models.metrics import SpanMetrics
+from bidaf_plugin.components.models.metrics import Metrics
 from bidaf_plugin.text.errors import InputError
 
 # Of the model's config and the names and shapes of its weights. An archive carries it in its config.
@@ -18,6 +18,7 @@ class AnsweringModel(Model):
     """A model whose `forward` gives `answers`: a ranked list of `Answer` for each query."""
 
     default_predictor = "bidaf-plugin"
+    _metrics: Metrics
 
     def __init__(
         self, vocab: Vocabulary, format_version: int, regularizer: Optional[RegularizerApplicator] = None
@@ -25,7 +26,6 @@ class AnsweringModel(Model):
         super().__init__(vocab, regularizer)  # type: ignore[arg-type]
         if format_version > FORMAT_VERSION:
             raise InputError(f"this model has format {format_version}, which needs a newer bidaf-plugin")
-        self._metrics = SpanMetrics()
 
     def make_output_human_readable(self, output_dict: Outputs) -> Outputs:
         return {"answers": output_dict["answers"]}

@@ -10,7 +10,7 @@ from allennlp.data.batch import Batch
 from allennlp.models import Model
 from allennlp.nn.util import move_to_device
 
-from bidaf_plugin.components.dataset_readers.spans import Query
+from bidaf_plugin.components.dataset_readers.query import Query
 from bidaf_plugin.components.models.base import AnsweringModel
 from bidaf_plugin.components.models.head import Outputs
 from bidaf_plugin.decoding.votes import vote
@@ -30,13 +30,13 @@ class Ensemble(AnsweringModel):
             member.construct(vocab=_copy_namespaces(vocab, _prefix(number), Vocabulary(), ""))
             for number, member in enumerate(members)
         )
+        self._metrics = type(self.members[0]._metrics)()
 
-    def forward(self, question: Texts, passage: Texts, queries: list[Query]) -> Outputs:
-        # Without the gold answers the members keep no scores of their own.
-        unscored = [replace(query, example=None, question=replace(query.question, top_k=1)) for query in queries]
+    def forward(self, queries: list[Query], passage: Texts, **others: Texts) -> Outputs:
+        best_only = [replace(query, question=replace(query.question, top_k=1)) for query in queries]
         outputs = []
         for member in self.members:
-            batch = Batch([query.as_instance() for query in unscored])
+            batch = Batch([query.as_instance() for query in best_only])
             batch.index_instances(member.vocab)
             outputs.append(member(**move_to_device(batch.as_tensor_dict(), passage.rows.device)))
 

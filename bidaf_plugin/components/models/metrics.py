@@ -1,24 +1,67 @@
-"""EM and F1 on the answer's text, and allennlp-models' accuracies on its position."""
+"""What `allennlp train` and `evaluate` report, as fractions."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-import numpy as np
 import torch
 from allennlp.common.util import is_distributed
-from allennlp.nn.util import dist_reduce_sum
 from torch import Tensor
 
-from bidaf_plugin.components.dataset_readers.spans import Query
+from bidaf_plugin.components.dataset_readers.query import Query
 from bidaf_plugin.components.models.head import Outputs
+from bidaf_plugin.decoding.answers import Answer, span_answer
 
 _NAMES = ("start_acc", "end_acc", "span_acc", "em", "f1")
 
 
-class SpanMetrics:
-    """Means over every labelled question. A question with no usable span counts as wrong in the accuracies."""
+class Metrics:
+    """Means by name."""
+
+    def __init__(self, *names: str) -> None:
+        self._names = names
+        self._sums: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
+
+    def add(self, queries: Sequence[Query], outputs: Outputs) -> None:
+        raise NotImplementedError
+
+    def get(self, reset: bool) -> dict[str, float]:
+        """Names beyond the first ones appear only at the end of an epoch, which keeps the progress bar short."""
+        sums, counts = self._sums, self._counts
+        if reset:
+            self._sums, self._counts = Counter(), Counter()
+            # Once an epoch, because processes with uneven batches would wait for each other for ever.
+            if is_distributed():
+                gathered: list[Any] = [None] * torch.distributed.get_world_size()
+                torch.distributed.all_gather_object(gathered, (sums, counts))
+                sums, counts = (sum(side, Counter()) for side in zip(*gathered, strict=True))
+        names = [*self._names, *(sorted(counts.keys() - self._names) if reset else ())]
+        return {name: sums[name] / max(counts[name], 1) for name in names}
+
+    def _count(self, values: Mapping[str, float]) -> None:
+        self._sums.update(values)
+        self._counts.update(values.keys())
+
+
+class Accuracy(Metrics):
+    """Of entities, labels or options, and of each bAbI task on its own."""
 
     def __init__(self) -> None:
-        self._sums = np.zeros(len(_NAMES) + 1)
+        super().__init__("accuracy")
+
+    def add(self, queries: Sequence[Query], outputs: Outputs) -> None:
+        for query, answers in zip(queries, outputs["answers"], strict=True):
+            if query.example is not None:
+                right, group = query.example.score(answers[0].text).exact_match, query.example.group
+                self._count({"accuracy": right, **({f"accuracy_{group}": right} if group else {})})
+
+
+class SpanMetrics(Metrics):
+    """EM and F1 on the answer's text, and allennlp-models' accuracies on its place. No usable span counts as wrong."""
+
+    def __init__(self) -> None:
+        super().__init__(*_NAMES)
 
     def add(self, queries: Sequence[Query], outputs: Outputs) -> None:
         for index, query in enumerate(queries):
@@ -26,24 +69,22 @@ class SpanMetrics:
                 continue
             best = outputs["answers"][index][0]
             start_right = end_right = span_right = False
-            if query.target is not None:
-                passage, first, last = query.target
-                predicted = best.tokens if best.tokens and best.passage_index == passage else (None, None)
-                span_right = predicted == (first, last)
-                start_right, end_right = predicted[0] == first, predicted[1] == last
+            for number, first, last in query.targets:
+                gold = span_answer(query.windows[number], first, last, 1.0)
+                same = [best.passage_index == gold.passage_index and _edge(best, i) == _edge(gold, i) for i in (0, 1)]
+                span_right |= all(same)
                 if "log_p1" in outputs:  # allennlp-models judges p1 and p2 each on its own.
-                    start_right = _peak(outputs["log_p1"][index]) == (passage, first)
-                    end_right = _peak(outputs["log_p2"][index]) == (passage, last)
-            self._sums += (start_right, end_right, span_right, *query.example.score(best.text), 1)
+                    peaks = _peak(outputs["log_p1"][index]), _peak(outputs["log_p2"][index])
+                    same = [peaks[0] == (number, first), peaks[1] == (number, last)]
+                start_right, end_right = start_right or same[0], end_right or same[1]
+            if not query.example.labels:
+                start_right = end_right = span_right = not best.text
+            values = start_right, end_right, span_right, *query.example.score(best.text)
+            self._count(dict(zip(_NAMES, map(float, values), strict=True)))
 
-    def get(self, reset: bool) -> dict[str, float]:
-        sums = self._sums
-        if reset:
-            self._sums = np.zeros_like(sums)
-            # Once an epoch, because processes with uneven batches would wait for each other for ever.
-            if is_distributed():
-                sums = np.array([dist_reduce_sum(value) for value in sums.tolist()])
-        return dict(zip(_NAMES, (sums[:-1] / max(sums[-1], 1)).tolist(), strict=True))
+
+def _edge(answer: Answer, side: int) -> int | None:
+    return answer.tokens[side] if answer.tokens else None
 
 
 def _peak(log_p: Tensor) -> tuple[int, int]:

@@ -1,14 +1,15 @@
 """Match-LSTM's sequence model."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from bidaf_plugin.components.dataset_readers.spans import Query
-from bidaf_plugin.components.models.head import Head, Outputs, by_query, targets
-from bidaf_plugin.decoding.answers import best_distinct, readable_passages
+from bidaf_plugin.components.dataset_readers.query import Query
+from bidaf_plugin.components.models.head import Head, Outputs, by_query
+from bidaf_plugin.decoding.answers import best_distinct
 from bidaf_plugin.decoding.sequences import pointed_answer
 from bidaf_plugin.nn.answer_pointer import AnswerPointer
 from bidaf_plugin.nn.interaction import PassageStates
@@ -18,8 +19,10 @@ from bidaf_plugin.nn.interaction import PassageStates
 class SequenceHead(Head):
     """Points at one token a step, then at an added stop position whose state is zero.
 
-    loss = sum of -(sum_k log beta_k[a_k] + log beta_(n+1)[stop]). Each passage gives one answer.
+    loss = sum of -(sum_k log beta_k[a_k] + log beta_(n+1)[stop]). Each window gives one answer.
     """
+
+    answers_with_spans = True
 
     def __init__(self, state_dim: int, hidden_size: int, dropout: float = 0.0, max_answer_tokens: int = 30) -> None:
         super().__init__()
@@ -28,9 +31,11 @@ class SequenceHead(Head):
 
     def forward(self, states: PassageStates, queries: Sequence[Query]) -> Outputs:
         stop = states.mask.shape[1]
+        first_rows = accumulate((len(query.windows) for query in queries), initial=0)
         wanted = [
-            (row, step, position)
-            for row, first, last in targets(queries)
+            (row + window, step, position)
+            for query, row in zip(queries, first_rows, strict=False)
+            for window, first, last in query.targets[:1]
             for step, position in enumerate([*range(first, last + 1), stop])
         ]
         log_beta = self._point(states, at_least=max((step + 1 for _, step, _ in wanted), default=1))
@@ -39,10 +44,8 @@ class SequenceHead(Head):
         by_question = by_query(log_beta.detach().cpu(), queries)
         answers = []
         for query, pointed in zip(queries, by_question, strict=True):
-            found = [
-                pointed_answer(query.passages, index, pointed[index].numpy(), self._max_answer_tokens)
-                for index in readable_passages(query.passages)
-            ]
+            longest = min(query.question.max_answer_tokens or self._max_answer_tokens, self._max_answer_tokens)
+            found = [pointed_answer(*pair, longest) for pair in zip(query.windows, pointed.numpy(), strict=True)]
             answers.append(best_distinct(sorted(found, key=lambda answer: -answer.score), query.question.top_k))
         return {"loss": -log_beta[rows, steps, positions].sum(), "log_beta": by_question, "answers": answers}
 

@@ -9,8 +9,8 @@ from allennlp.data import Vocabulary
 from allennlp.modules import Embedding, TokenEmbedder
 from allennlp.modules.token_embedders.embedding import EmbeddingsTextFile
 
-from bidaf_plugin.components.dataset_readers.texts_field import WORD_NAMESPACE
 from bidaf_plugin.text.errors import InputError
+from bidaf_plugin.text.lexicon import WORD_NAMESPACE
 
 logger = logging.getLogger(__name__)
 
@@ -26,10 +26,15 @@ class WordVectors(Embedding):
     """
 
     def __init__(
-        self, vocab: Vocabulary, embedding_dim: int, pretrained_file: str | None = None, trainable: bool = True
+        self,
+        vocab: Vocabulary,
+        embedding_dim: int,
+        pretrained_file: str | None = None,
+        trainable: bool = True,
+        initial_scale: float = _GLOVE_SCALE,
     ) -> None:
         rows = vocab.get_token_to_index_vocabulary(WORD_NAMESPACE)
-        weight = torch.empty(len(rows), embedding_dim).normal_(std=_GLOVE_SCALE)
+        weight = torch.randn(len(rows), embedding_dim) * initial_scale
         if pretrained_file is not None:
             _fill(weight, rows, pretrained_file)
         super().__init__(embedding_dim, weight=weight, trainable=trainable, vocab=vocab)  # type: ignore[arg-type]

@@ -1,46 +1,49 @@
 """Looks inside a model while it answers one question."""
 
+from typing import Any
+
 import torch
-from allennlp.data import Instance
 from allennlp.data.batch import Batch
-from allennlp.models.archival import Archive
+from allennlp.models import Model
+from allennlp.nn.util import move_to_device
 
 from bidaf_plugin.components.models.reader import Reader
-from bidaf_plugin.runtime.explanation import Explanation, nearest_words
+from bidaf_plugin.runtime.explanation import Explanation, nearest_words, window_of
 from bidaf_plugin.runtime.questions import Question
 from bidaf_plugin.text.errors import InputError
 
 
 @torch.no_grad()
-def explain(archive: Archive, question: Question) -> Explanation:
-    model = archive.model.eval()
+def explain(model: Model, reader: Any, question: Question) -> Explanation:
+    """Of a long passage it shows the window with the answer."""
     if not isinstance(model, Reader):
         raise InputError("an ensemble has no attention of its own; explain one of its members")
-    instance: Instance = archive.validation_dataset_reader.text_to_instance(question)
-    instance.index_fields(model.vocab)
-    batch: dict = Batch([instance]).as_tensor_dict()
-    (query,) = batch["queries"]
+    instances = Batch([reader.text_to_instance(question)])
+    instances.index_instances(model.eval().vocab)
+    texts: dict = move_to_device(instances.as_tensor_dict(), next(model.parameters()).device)
+    (query,) = texts.pop("queries")
 
-    states = model.body(batch["question"], batch["passage"])
+    states = model.body(**texts)
     outputs = model.head(states, [query])
-    attention = {name: weights[0].numpy() for name, weights in states.attention.items()}
-    distributions = {name: weights for name, weights in attention.items() if weights.ndim == 1}
-    if "log_beta" in outputs:
-        for step, log_beta in enumerate(outputs["log_beta"][0][0], start=1):
-            distributions[f"pointer step {step}"] = log_beta[:-1].exp().numpy()
-    else:
-        distributions |= {name: outputs[f"log_{name}"][0][0].exp().numpy() for name in ("p1", "p2")}
+    row = window_of(outputs["answers"][0][0], query.windows)
+    window = query.windows[row]
 
-    passage_words = query.passages[0].words()
-    before = [model.body.embedder(batch[side])[0].numpy() for side in ("question", "passage")]
-    after = [model.body.encode(batch[side])[0][0].numpy() for side in ("question", "passage")]
+    def own(rows: torch.Tensor) -> Any:
+        return rows[row, : len(window)].cpu().numpy()
+
+    pointers = {name: own(outputs[f"log_{name}"][0].exp()) for name in ("p1", "p2") if f"log_{name}" in outputs}
+    if "log_beta" in outputs:
+        steps = enumerate(outputs["log_beta"][0].exp().unbind(dim=1), start=1)
+        pointers = {f"pointer step {step}": own(beta) for step, beta in steps}
+
+    asked, read = (model.body.embedder(texts[side])[texts[side].rows] for side in ("question", "passage"))
+    U, H = (states.texts[side].states for side in ("question", "passage"))
     return Explanation(
-        question=question.text,
-        question_words=query.question_tokens.words(),
-        passage_words=passage_words,
+        question_tokens=query.question_rows[row],
+        window=window,
         answer=outputs["answers"][0][0],
-        matrices={name: weights for name, weights in attention.items() if weights.ndim == 2},
-        distributions=distributions,
-        nearest_before=nearest_words(before[0], before[1], passage_words),
-        nearest_after=nearest_words(after[0], after[1], passage_words),
+        attention={name: own(weights) for name, weights in states.attention.items()},
+        pointers=pointers,
+        nearest_before=nearest_words(asked[row].cpu().numpy(), own(read), window.words()),
+        nearest_after=nearest_words(U[row].cpu().numpy(), own(H), window.words()),
     )

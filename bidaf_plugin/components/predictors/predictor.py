@@ -7,9 +7,12 @@ from allennlp.common import JsonDict
 from allennlp.data import Instance
 from allennlp.predictors import Predictor
 
-from bidaf_plugin.components.dataset_readers.spans import Query
+from bidaf_plugin.components.dataset_readers.query import Query
+from bidaf_plugin.components.predictors.archive_backend import ArchiveBackend
+from bidaf_plugin.decoding.answers import Answer
+from bidaf_plugin.corpora.example import Task
 from bidaf_plugin.corpora.files import parse_json
-from bidaf_plugin.runtime.questions import answer_json, error_json, parse_question
+from bidaf_plugin.runtime.questions import Question, answer_json, error_json, parse_question
 from bidaf_plugin.text.errors import InputError
 
 # Padded passage tokens in one pass, so that one long passage does not multiply by the batch size.
@@ -24,15 +27,16 @@ class _UnreadableLine(dict):
 
 @Predictor.register("bidaf-plugin")
 class ReaderPredictor(Predictor):
-    def predict(self, question: str, passage: str, top_k: int = 1) -> JsonDict:
-        return self.predict_json({"question": question, "passage": passage, "top_k": top_k})
+    def predict(self, question: str, passage: str, top_k: int = 1, **more: Any) -> JsonDict:
+        """`more` are a question's other keys, such as `options` or `entities`."""
+        return self.predict_json({"question": question, "passage": passage, "top_k": top_k, **more})
 
     def load_line(self, line: str) -> JsonDict:
         text = line.removeprefix("\ufeff").strip()
         try:
             return parse_json(text, f"the line that starts {text[:40]!r}")
         except InputError as error:
-            return _UnreadableLine(error=str(error))
+            return _UnreadableLine(error=f"{error}; for a data file add --use-dataset-reader")
 
     def predict_json(self, inputs: JsonDict) -> JsonDict:
         return self.predict_batch_json([inputs])[0]
@@ -57,24 +61,34 @@ class ReaderPredictor(Predictor):
         for group in _groups_of_like_length(queries):
             outputs: list[Any] = self._model.forward_on_instances([instances[index] for index in group])
             for index, output in zip(group, outputs, strict=True):
-                results[index] = answer_json(queries[index].question, output["answers"])
+                results[index] = self._answer_json(queries[index].question, output["answers"])
         return [results[index] for index in range(len(instances))]
+
+    def _answer_json(self, question: Question, answers: list[Answer]) -> JsonDict:
+        answer = answer_json(question, answers)
+        try:
+            if question.attention:
+                answer["attention"] = ArchiveBackend(self._model, self._dataset_reader).attention(question)
+        except InputError as error:
+            return error_json(answer, error)
+        return answer
 
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:
         if isinstance(json_dict, _UnreadableLine):
             raise InputError(json_dict["error"])
-        return self._dataset_reader.text_to_instance(parse_question(json_dict))
+        reader: Any = self._dataset_reader
+        return reader.text_to_instance(parse_question(json_dict, multiple_choice=reader.task is Task.CHOICE))
 
 
 def _groups_of_like_length(queries: list[Query]) -> Iterator[list[int]]:
-    lengths = [max(_LEAST_TOKENS, len(query.question_tokens), *map(len, query.passages)) for query in queries]
+    lengths = [max(_LEAST_TOKENS, len(query.question_rows[0]), *map(len, query.windows)) for query in queries]
     group: list[int] = []
     rows = 0
     for index in sorted(range(len(queries)), key=lengths.__getitem__):
-        if group and (rows + len(queries[index].passages)) * lengths[index] > _TOKENS_AT_ONCE:
+        if group and (rows + len(queries[index].windows)) * lengths[index] > _TOKENS_AT_ONCE:
             yield group
             group, rows = [], 0
         group.append(index)
-        rows += len(queries[index].passages)
+        rows += len(queries[index].windows)
     if group:
         yield group

@@ -1,5 +1,3 @@
 """Parts for AllenNLP's trainer."""
 
-from bidaf_plugin.components.training import memory, moving_average
-
-__all__ = ["memory", "moving_average"]
+from bidaf_plugin.components.training import cpu_time, memory, moving_average, muon, teacher, vector_cache  # noqa: F401

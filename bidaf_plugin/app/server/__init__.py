@@ -1,0 +1,1 @@
+"""`bidaf serve`: the HTTP API and its page."""

@@ -1,0 +1,118 @@
+"""What the readers of all tasks share."""
+
+import os
+import signal
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+
+from allennlp.data import DatasetReader, Instance
+
+from bidaf_plugin.components.dataset_readers.query import Query
+from bidaf_plugin.components.dataset_readers.report import ReadingReport
+from bidaf_plugin.components.plain_errors import show_input_errors_plainly
+from bidaf_plugin.corpora.example import Example, Task
+from bidaf_plugin.corpora.formats import read_examples
+from bidaf_plugin.runtime.questions import Question
+from bidaf_plugin.text.errors import InputError, at_place
+from bidaf_plugin.text.limits import MAX_WHOLE_PASSAGE_TOKENS, check_limit, check_size
+from bidaf_plugin.text.tokens import is_blank, tokenize
+from bidaf_plugin.text.windows import Window
+
+
+class QuestionReader(DatasetReader):
+    """By default every question is kept, as scoring needs; one with no usable label adds nothing to the loss.
+
+    `for_training` leaves those out instead. A subclass names its `task` and makes the queries.
+    """
+
+    task: Task
+
+    def __init__(
+        self, for_training: bool = False, max_instances: int | None = None, serialization_dir: str | None = None
+    ) -> None:
+        super().__init__(
+            max_instances,
+            manual_distributed_sharding=True,
+            manual_multiprocess_sharding=True,
+            serialization_dir=serialization_dir,
+        )
+        show_input_errors_plainly()
+        self._for_training = for_training
+
+    def text_to_instance(self, question: Question) -> Instance:
+        return self._instance(self._query(question))
+
+    def _query(self, question: Question) -> Query:
+        raise NotImplementedError
+
+    def _with_label(self, query: Query, example: Example) -> Query | str:
+        """The query made learnable, or the reason why it cannot be."""
+        raise NotImplementedError
+
+    def _queries(self, examples: Iterator[Example], report: ReadingReport) -> Iterator[Query]:
+        for example in examples:
+            with at_place(example.place):
+                query = self._query(question_of(example))
+            yield query if example.unlabelled else self._labelled(replace(query, example=example), example, report)
+
+    def _labelled(self, query: Query, example: Example, report: ReadingReport) -> Query:
+        labelled = self._with_label(query, example)
+        if isinstance(labelled, str):
+            self._note_unusable(example, labelled, report)
+            return query
+        return labelled
+
+    def _instance(self, query: Query) -> Instance:
+        return query.as_instance()
+
+    def _note_unusable(self, example: Example, reason: str, report: ReadingReport) -> None:
+        report.note(example, "left out" if self._for_training else "scored without a loss", reason)
+
+    def _read(self, file_path: str | os.PathLike[str]) -> Iterator[Instance]:
+        worker, process = self.get_worker_info(), self.get_distributed_info()
+        if worker is not None:  # It inherits a handler that prints a traceback when the loader ends it.
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        report = ReadingReport()
+        try:
+            queries = self._queries(self._examples(file_path, report), report)
+            kept = (query for query in queries if query.learnable or not self._for_training)
+            if (first := next(kept, None)) is None:
+                report.refuse(str(file_path), "trained on" if self._for_training else "scored")
+            # Sharding what is left after the checks keeps the shards even.
+            yield from map(self._instance, self.shard_iterable(chain([first], kept)))
+        finally:
+            if report.questions and not (worker and worker.id) and not (process and process.global_rank):
+                report.publish(str(file_path), self.serialization_dir if self._for_training else None)
+
+    def _examples(self, path: str | os.PathLike[str], report: ReadingReport) -> Iterator[Example]:
+        for example in read_examples(path, self.task):
+            report.questions += 1
+            with at_place(example.place):
+                check_size(example.question, [example.passage], example.options)
+            if self._for_training and (example.unlabelled or is_blank(example.question)):
+                report.note(example, "left out", example.unlabelled or "the question is blank")
+                continue
+            if example.unlabelled:
+                report.note(example, "answered but not scored", example.unlabelled)
+            yield example
+
+
+def whole_passage(question: Question) -> Window:
+    if len(question.passages) > 1:
+        raise InputError('this model reads one "passage", not several')
+    return _whole(question.passages[0])
+
+
+@lru_cache(maxsize=4)  # Questions on one passage mostly follow each other.
+def _whole(passage: str) -> Window:
+    tokens = tokenize(passage, "simple")
+    check_limit("the passage has", len(tokens), "tokens", MAX_WHOLE_PASSAGE_TOKENS)
+    return Window.of(tokens)
+
+
+def question_of(example: Example) -> Question:
+    return Question(
+        example.question, (example.passage,), example.id, options=example.options, entities=example.entities
+    )

@@ -1,0 +1,98 @@
+"""Fills a frozen BERT from a published one."""
+
+from pathlib import Path
+from typing import Optional
+
+import torch
+from allennlp.data import Vocabulary
+from allennlp.modules import TokenEmbedder
+from torch import Tensor
+
+from bidaf_plugin.nn.embedder import Embedder
+from bidaf_plugin.nn.frozen_bert import ByteMatrix, FrozenBert
+from bidaf_plugin.nn.piece_embedder import PieceEmbedder
+from bidaf_plugin.text.errors import InputError
+from bidaf_plugin.text.lexicon import PIECE_NAMESPACE
+
+# The table's rounding step, in standard deviations of a row. It adds under 1% of noise and halves the packed size.
+_TABLE_STEP = 0.3
+# ONNX Runtime's int8 products overflow on AVX2 beyond this level. At it, an int8 export rounds nothing again.
+_HIGHEST_LEVEL = 64
+_LINEARS = {"attended": "attention.output.dense", "widen": "intermediate.dense", "narrow": "output.dense"}
+_NORMS = {"attention_norm": "attention.output.LayerNorm", "output_norm": "output.LayerNorm"}
+
+
+@Embedder.register("pieces")
+class PretrainedEmbedder(PieceEmbedder):
+    """`pretrained_file` is an uncased BERT's name on the Hugging Face hub, or its folder. The sizes are MiniLM's.
+
+    AllenNLP drops that key when it loads an archive, which holds the pieces and the weights itself.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        output_dim: int,
+        pretrained_file: str | None = None,
+        layers: int = 0,
+        width: int = 384,
+        heads: int = 12,
+        words: Optional[TokenEmbedder] = None,
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__(_frozen_bert(vocab, width, heads, layers, pretrained_file), output_dim, words, dropout)
+
+
+def _frozen_bert(vocab: Vocabulary, width: int, heads: int, layers: int, pretrained_file: str | None) -> FrozenBert:
+    ids = []
+    if pretrained_file is not None:
+        pieces = _fetch(pretrained_file, "vocab.txt").read_text(encoding="utf-8").removesuffix("\n").split("\n")
+        ids = vocab.add_tokens_to_namespace(pieces, PIECE_NAMESPACE)
+    first, last = (vocab.get_token_index(mark, PIECE_NAMESPACE) for mark in ("[CLS]", "[SEP]"))
+    bert = FrozenBert(vocab.get_vocab_size(PIECE_NAMESPACE), width, heads, layers, first, last)
+    if pretrained_file is not None:
+        from safetensors.torch import load_file  # An AllenNLP environment of 2022 lacks it, and loads archives without.
+
+        weights = load_file(_fetch(pretrained_file, "model.safetensors"))
+        try:
+            _fill(bert, {name.removeprefix("bert."): weight for name, weight in weights.items()}, ids)
+        except (KeyError, RuntimeError):
+            raise InputError(f"{pretrained_file}: not a BERT of width {width} with {layers} layers or more") from None
+    return bert
+
+
+def _fetch(source: str, name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(source, name) if Path(source).is_dir() else Path(hf_hub_download(source, name))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{source}: cannot download {name}: {str(error).splitlines()[0]}") from None
+
+
+def _fill(bert: FrozenBert, weights: dict[str, Tensor], ids: list[int]) -> None:
+    table = torch.zeros(bert.table.levels.shape)
+    table[ids] = weights["embeddings.word_embeddings.weight"][: len(ids)].float()
+    bert.table.fill(table, _TABLE_STEP * table.std(dim=1, keepdim=True))
+    if not bert.layers:
+        return
+
+    def fill(matrix: ByteMatrix, values: Tensor) -> None:
+        matrix.fill(values, values.abs().amax(dim=1, keepdim=True) / _HIGHEST_LEVEL)
+
+    def joined(names: list[str]) -> dict[str, Tensor]:
+        return {kind: torch.cat([weights[f"{name}.{kind}"] for name in names]) for kind in ("weight", "bias")}
+
+    # Each text is read alone, so it is always BERT's first segment.
+    segment = weights["embeddings.token_type_embeddings.weight"][0]
+    fill(bert.positions, weights["embeddings.position_embeddings.weight"] + segment)
+    bert.norm.load_state_dict(joined(["embeddings.LayerNorm"]))
+    linears = {ours: [theirs] for ours, theirs in _LINEARS.items()}
+    linears["query_key_value"] = [f"attention.self.{part}" for part in ("query", "key", "value")]
+    for number, layer in enumerate(bert.layers):
+        for ours, theirs in _NORMS.items():
+            getattr(layer, ours).load_state_dict(joined([f"encoder.layer.{number}.{theirs}"]))
+        for ours, parts in linears.items():
+            values = joined([f"encoder.layer.{number}.{part}" for part in parts])
+            fill(getattr(layer, ours), values["weight"])
+            getattr(layer, ours).bias.copy_(values["bias"])

@@ -1,0 +1,21 @@
+"""Records the scores against the time that training has taken."""
+
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+from allennlp.training import TrainerCallback
+
+
+@TrainerCallback.register("bidaf-plugin-cpu-time")
+class CpuTime(TrainerCallback):
+    """Adds a line an epoch to `cpu_time.jsonl`: all cores' minutes since this process began, and the scores."""
+
+    def on_epoch(
+        self, trainer: Any, metrics: dict[str, Any], epoch: int, is_primary: bool = True, **kwargs: Any
+    ) -> None:
+        if is_primary:
+            scores = {name: value for name, value in metrics.items() if name.startswith("validation_")}
+            with Path(self.serialization_dir, "cpu_time.jsonl").open("a", encoding="ascii") as file:
+                print(json.dumps({"epoch": epoch, "cpu_minutes": time.process_time() / 60, **scores}), file=file)

@@ -1,0 +1,62 @@
+"""Muon (Jordan et al. 2024): momentum whose matrices are made orthogonal, so that weak directions move too."""
+
+from collections import defaultdict
+from typing import Any
+
+import torch
+from allennlp.training.optimizers import Optimizer
+from torch import Tensor
+
+_NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
+_STEPS = 5
+# A matrix narrower than this gains nothing from being orthogonal.
+_LEAST_WIDTH = 16
+
+
+@Optimizer.register("bidaf-plugin-muon")
+class Muon(Optimizer, torch.optim.AdamW):
+    """Muon for matrices, scaled to the size of Adam's steps, and AdamW for the rest.
+
+    torch's own Muon computes in bfloat16, which most CPUs emulate sixty times slower.
+    """
+
+    def __init__(
+        self, model_parameters: list[tuple[str, Any]], lr: float, momentum: float = 0.95, weight_decay: float = 0.01
+    ) -> None:
+        def is_matrix(name: str, weight: Tensor) -> bool:
+            return weight.dim() == 2 and min(weight.shape) >= _LEAST_WIDTH and not name.endswith("words.weight")
+
+        groups = [
+            {"params": [weight for name, weight in model_parameters if is_matrix(name, weight) == kind], "muon": kind}
+            for kind in (False, True)
+        ]
+        torch.optim.AdamW.__init__(self, groups, lr, (0.9, 0.98), weight_decay=weight_decay, foreach=True)
+        self._momentum = momentum
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        group = self.param_groups[1]
+        by_shape = defaultdict(list)
+        for weight in (weight for weight in group["params"] if weight.grad is not None):
+            mean = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+            mean.lerp_(weight.grad, 1 - self._momentum)
+            by_shape[weight.shape].append((weight, weight.grad.lerp(mean, self._momentum)))
+            weight.grad = None  # AdamW passes over it.
+        for shape, pairs in by_shape.items():
+            weights, directions = zip(*pairs, strict=True)
+            for weight, direction in zip(weights, orthogonalised(torch.stack(directions)), strict=True):
+                weight.mul_(1 - group["lr"] * group["weight_decay"])
+                weight.sub_(direction, alpha=0.2 * max(shape) ** 0.5 * group["lr"])
+        torch.optim.AdamW.step(self)
+
+
+def orthogonalised(X: Tensor) -> Tensor:
+    """X (N, rows, columns) with each singular value moved near 1, by Newton-Schulz iteration."""
+    if X.shape[1] > X.shape[2]:
+        return orthogonalised(X.mT).mT
+    a, b, c = _NEWTON_SCHULZ
+    X = X / X.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12)
+    for _ in range(_STEPS):
+        gram = X @ X.mT
+        X = torch.baddbmm(X, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), X, beta=a)
+    return X

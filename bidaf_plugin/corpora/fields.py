@@ -1,0 +1,81 @@
+"""Values out of records, in the forms that tools and spreadsheets give them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from bidaf_plugin.corpora.example import Example, Label
+from bidaf_plugin.corpora.source import BadRecord
+from bidaf_plugin.text.errors import InputError
+
+_KINDS: dict[type, str] = {list: "a list", str: "text", dict: "an object"}
+_REPEAT_MARK = "~"
+
+
+def required(record: Any, key: str, kind: type, place: str) -> Any:
+    if not isinstance(record, dict):
+        raise InputError(f'{place}: must be an object with "{key}"')
+    if key not in record:
+        raise InputError(f'{place}: "{key}" is missing')
+    if not isinstance(record[key], kind):
+        raise InputError(f'{place}: "{key}" must be {_KINDS[kind]}')
+    return record[key]
+
+
+def texts(record: Any, key: str, place: str) -> tuple[str, ...]:
+    values = required(record, key, list, place)
+    if not all(isinstance(value, str) for value in values):
+        raise InputError(f'{place}: "{key}" must be a list of texts')
+    return tuple(values)
+
+
+def question_id(value: Any, made_up: str, place: str) -> str | int:
+    if value is None or value == "":
+        return made_up
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if not isinstance(value, str | int):
+        raise InputError(f'{place}: "id" must be text or a whole number')
+    return value
+
+
+def is_true(value: Any) -> bool:
+    return str(value).strip().lower() in ("true", "1", "1.0", "yes", "y", "x", "是")
+
+
+def label(text: Any, offset: Any, place: str) -> Label:
+    if isinstance(text, bool) or not isinstance(text, str | int | float):  # CMRC writes some answers as numbers.
+        raise InputError(f'{place}: the answer\'s "text" must be text')
+    if str(offset).strip().lower() in ("none", "", "nan", "n/a"):  # Data frames write a missing number as NaN.
+        return Label(str(text), None)
+    try:
+        # Spreadsheets and data frames write 12 as "12", 12.0 or "12,0".
+        return Label(str(text), int(float(offset.removesuffix(",0").replace(",", "") if type(offset) is str else offset)))
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f'{place}: "answer_start" must be a number') from None
+
+
+def each_record(
+    records: Iterable[tuple[str, Any]], read: Callable[[dict[str, Any], str, int], Example]
+) -> Iterator[Example | BadRecord]:
+    """`read(record, place, number)` for each, where one bad record does not end the rest."""
+    for number, (place, record) in enumerate(records, 1):
+        if not isinstance(record, dict):
+            yield record if isinstance(record, BadRecord) else BadRecord(f"{place}: must be an object")
+            continue
+        try:
+            yield read(record, place, number)
+        except InputError as error:
+            yield BadRecord(str(error), record.get("id"))
+
+
+class UniqueIds:
+    """Haystack gives a question one id in every document that it is asked of. Repeats become `7~2`, `7~3`..."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[str] = Counter()
+
+    def __call__(self, given: str | int) -> str | int:
+        self._seen[str(given)] += 1
+        count = self._seen[str(given)]
+        return given if count == 1 else f"{given}{_REPEAT_MARK}{count}"

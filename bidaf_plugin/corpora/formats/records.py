@@ -1,0 +1,119 @@
+"""One flat record a question, as JSON Lines or a list: Hugging Face datasets, and this project's questions."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from itertools import zip_longest
+from typing import Any
+
+from bidaf_plugin.corpora.example import Example, Label, Task
+from bidaf_plugin.corpora.fields import each_record, is_true, label, question_id, required, texts
+from bidaf_plugin.corpora.formats.race import chosen
+from bidaf_plugin.corpora.source import BadRecord, Format, Source
+from bidaf_plugin.text.errors import InputError
+from bidaf_plugin.text.scoring import score_exact, span_scorer
+
+# The names in use for each field, the likeliest first.
+QUESTION_KEYS = ("question", "question_text", "questions", "query", "问题", "問題")
+_PASSAGE_KEYS = ("context", "passage", "paragraph", "article", "story", "document", "文章", "段落", "原文", "上下文", "text")
+_ANSWER_KEYS = ("answers_text", "answers", "answer_text", "answer", "答案", "text")
+_OFFSET_KEYS = ("answers_answer_start", "answer_start", "start", "offset", "start_offset", "answer_offset", "答案位置")
+_ID_KEYS = ("question_id", "qid", "id", "编号")
+
+
+@lru_cache(maxsize=1024)
+def plain_key(key: str) -> str:
+    """`Answer Start`, `answer-start` and `answerStart` are all `answer_start`."""
+    return re.sub(r"[\W_]+", "_", re.sub("(?<=[a-z])(?=[A-Z])", "_", key)).strip("_").lower()
+
+
+def by_plain_key(record: dict[str, Any]) -> dict[str, Any]:
+    return {plain_key(key): value for key, value in record.items()}
+
+
+def first_key(keys: Collection[str], names: Sequence[str]) -> str | None:
+    return next((name for name in names if name in keys), None)
+
+
+def passage_key(keys: Collection[str]) -> str | None:
+    return first_key(keys, _PASSAGE_KEYS)
+
+
+def answer_key(keys: Collection[str]) -> str | None:
+    """`text` is the answer in Haystack's table, and the passage where no other field is."""
+    return first_key(set(keys) - {passage_key(keys)}, _ANSWER_KEYS)
+
+
+def span_example(record: dict[str, Any], source: Source, place: str, number: int) -> Example:
+    """`record` has plain keys."""
+    given_id, question, passage = _basics(record, source, place, number)
+    key = answer_key(record)
+    answers, offsets = record.get(key or ""), record.get(first_key(record, _OFFSET_KEYS) or "")
+    impossible = is_true(record.get("is_impossible")) or str(record.get("answer_category")).upper() == "NOT_GIVEN"
+    blank = answers is None or (isinstance(answers, str) and not answers.strip())
+    labels = () if impossible or blank else tuple(_labels(answers, offsets, place))
+    unlabelled = "the question has no answer yet" if blank and not impossible else None
+    group = f"{source.name}, {record.get('title')}"
+    return Example(given_id, question, passage, labels, span_scorer(passage, not labels), place, group, unlabelled)
+
+
+def as_questions(source: Source) -> Iterator[tuple[str, dict[str, Any] | BadRecord]]:
+    """Each record with its own settings, and the names that a question's JSON uses. Labels are not looked at."""
+    for number, (place, record) in enumerate(source.records(), 1):
+        if not isinstance(record, dict):
+            yield place, record if isinstance(record, BadRecord) else BadRecord(f"{place}: must be an object")
+            continue
+        record = by_plain_key(record)
+        given_id = record.get(first_key(record, _ID_KEYS) or "id")
+        given_id = int(given_id) if isinstance(given_id, float) and given_id.is_integer() else given_id
+        record["id"] = source.made_up_id(number) if given_id in (None, "") else given_id
+        record["question"] = record.get(first_key(record, QUESTION_KEYS) or "question")
+        if not record.keys() & {"passage", "context", "passages"}:
+            record["passage"] = record.get(passage_key(record) or "passage")
+        yield place, record
+
+
+def _basics(record: dict[str, Any], source: Source, place: str, number: int) -> tuple[str | int, str, str]:
+    given_id = question_id(record.get(first_key(record, _ID_KEYS) or "id"), source.made_up_id(number), place)
+    question = required(record, first_key(record, QUESTION_KEYS) or "question", str, place)
+    if passage_key(record) is None and "passages" in record:
+        return given_id, question, "\n\n".join(texts(record, "passages", place))
+    return given_id, question, required(record, passage_key(record) or "context", str, place)
+
+
+def _labels(answers: Any, offsets: Any, place: str) -> Iterator[Label]:
+    """From a text, a list of texts, an object of parallel lists, or a list of objects."""
+    if isinstance(answers, dict):
+        answers, offsets = required(answers, "text", object, place), answers.get("answer_start", answers.get("start"))
+    answers = answers if isinstance(answers, list) else [answers]
+    offsets = offsets if isinstance(offsets, list) else [offsets] * (len(answers) == 1)
+    if offsets and len(offsets) != len(answers):
+        raise InputError(f"{place}: {len(answers)} answers, but {len(offsets)} offsets")
+    for answer, offset in zip_longest(answers, offsets):
+        yield from _labels(answer, None, place) if isinstance(answer, dict) else [label(answer, offset, place)]
+
+
+def _matches(source: Source) -> bool:
+    keys = set(map(plain_key, source.keys))
+    return first_key(keys, QUESTION_KEYS) is not None and (passage_key(keys) is not None or "passages" in keys)
+
+
+def _read_spans(source: Source) -> Iterator[Example | BadRecord]:
+    return each_record(source.records(), lambda record, *where: span_example(by_plain_key(record), source, *where))
+
+
+def _read_choices(source: Source) -> Iterator[Example | BadRecord]:
+    def example(record: dict[str, Any], place: str, number: int) -> Example:
+        record = by_plain_key(record)
+        options = texts(record, "options", place)
+        labels = chosen(record.get("answer", record.get("label")), options, place)
+        unlabelled = None if labels else "the question has no answer yet"
+        return Example(*_basics(record, source, place, number), labels, score_exact, place, "", unlabelled, options)
+
+    return each_record(source.records(), example)
+
+
+FORMAT = Format("JSON Lines", Task.SPAN, _matches, _read_spans)
+CHOICE_FORMAT = Format(
+    "JSON Lines with options", Task.CHOICE, lambda source: _matches(source) and "options" in source.keys, _read_choices
+)

@@ -1,0 +1,25 @@
+"""Any data file as the questions' JSON, to be answered."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from bidaf_plugin.corpora.example import Example
+from bidaf_plugin.corpora.formats import identify, read_source, records, sources
+from bidaf_plugin.corpora.source import BadRecord
+
+
+def read_questions(path: str | os.PathLike[str]) -> Iterator[tuple[str, dict[str, Any] | BadRecord]]:
+    """(place, question) for each record. The ids are those that scoring against the same file expects."""
+    for source in sources(path):
+        file_format = identify(source)
+        if file_format in (records.FORMAT, records.CHOICE_FORMAT):
+            yield from records.as_questions(source)
+            continue
+        for example in read_source(source, file_format):
+            yield (example.place, _question(example)) if isinstance(example, Example) else (source.name, example)
+
+
+def _question(example: Example) -> dict[str, Any]:
+    basics = {"id": example.id, "question": example.question, "passage": example.passage}
+    return basics | {"options": example.options or None, "entities": example.entities}

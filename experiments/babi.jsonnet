@@ -1,0 +1,33 @@
+// One model for all bAbI tasks, on the bundled fixtures. Its answer is a label, so it need not stand in the story.
+(import 'small.jsonnet') + {
+  d:: 32,
+  dropout:: 0,
+  batch_size:: 64,
+  dataset_reader: {
+    type: 'bidaf-plugin-babi',
+    for_training: true,
+    // The tasks that take longest to learn get more turns.
+    repeats: { task03: 3, task16: 2, task17: 3, task19: 3 },
+  },
+  validation_dataset_reader: { type: 'bidaf-plugin-babi' },
+  train_data_path: 'fixtures/babi/*_train.txt',
+  validation_data_path: 'fixtures/babi/*_test.txt',
+  model+: {
+    body+: {
+      embedder: { words: { type: 'bidaf-plugin-words', embedding_dim: 2 * $.d }, highway_layers: 1 },
+      matches: {},
+      interaction+: { fusion: { type: 'mlp', hidden_size: 2 * $.d }, modelling: $.bilstm },
+    },
+    head: { type: 'label', hidden_size: 8 * $.d, hops: { hops: 2, encoder: $.bilstm } },
+    // Word order carries the meaning here, so the LSTMs start out as strong as the words that bypass them.
+    initializer: { regexes: [['weight_ih', { type: 'normal', std: 0.2 }], ['bias_hh', { type: 'lstm_hidden_bias' }]] },
+  },
+  // Noise mixes the tasks within a batch.
+  data_loader+: { batch_sampler+: { padding_noise: 0.2 } },
+  validation_data_loader: { batch_size: 50 },
+  trainer+: {
+    optimizer: { type: 'bidaf-plugin-muon', lr: 0.005 },
+    moving_average: null,
+    validation_metric: '+accuracy',
+  },
+}

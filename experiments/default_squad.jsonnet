@@ -1,0 +1,13 @@
+// The default bundled model, from scratch. It downloads SQuAD and MiniLM, and caches 4 GB of frozen vectors.
+local squad = (import 'bidaf_squad.jsonnet').recipe;
+
+(import 'modern.libsonnet') + {
+  bert:: 'sentence-transformers/all-MiniLM-L6-v2',
+  train_data_path: squad.train_data_path,
+  validation_data_path: squad.validation_data_path,
+  dataset_reader+: { max_question_tokens: 50 },
+  // An "epoch" here is half a pass over the data, so that the scores draw a curve.
+  data_loader+: { batches_per_epoch: 1450 },
+  validation_data_loader: { batch_size: 10 },
+  trainer+: { num_epochs: 5 },
+}

@@ -1,0 +1,11 @@
+// The fast bundled model: static vectors only. It starts from the default model, which also teaches it.
+(import 'default_squad.jsonnet') + {
+  bert:: null,
+  bert_layers:: 0,
+  base:: 'default',
+  dataset_reader+: { distractors: { beside: 0.12, alone: 0.05 } },
+  trainer+: {
+    num_epochs: 4,
+    callbacks+: [{ type: 'bidaf-plugin-teacher', archive: $.base, cache_folder: $.cache_vectors.folder }],
+  },
+}

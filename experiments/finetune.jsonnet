@@ -1,0 +1,17 @@
+// Fine-tunes a bundled model on your own labels. For the fast model, set base to 'fast'.
+(import 'modern.libsonnet') + {
+  base:: 'default',
+  bert_layers:: if $.base == 'fast' then 0 else 4,
+  batch_size:: 16,
+  train_data_path: 'fixtures/own_labels/train.csv',
+  validation_data_path: 'fixtures/own_labels/dev.csv',
+  dataset_reader+: { distractors: { beside: 0.5, alone: 0.1 } },
+  vocabulary+: { min_count: { tokens: 3 } },
+  model+: {
+    // Each word of your data gets a vector of its own, added to what its pieces give. It starts at zero.
+    body+: { embedder+: { words: { type: 'bidaf-plugin-words', embedding_dim: 2 * $.d, initial_scale: 0 } } },
+    // Your answers may be longer than SQuAD's, and the model learns how long they are.
+    head+: { max_answer_tokens: 100 },
+  },
+  trainer+: { num_epochs: 3, optimizer+: { lr: 0.0006 }, learning_rate_scheduler+: { warmup_steps: 3 } },
+}
