@@ -1,6 +1,6 @@
 """One real `allennlp train` epoch of this BiDAF and of allennlp-models', on the same SQuAD questions.
 
-python benchmarks/training_speed.py train-v1.1.json
+python -m benchmarks.training_speed train-v1.1.json
 """
 
 import argparse

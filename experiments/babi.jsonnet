@@ -7,7 +7,7 @@
     type: 'bidaf-plugin-babi',
     for_training: true,
     // The tasks that take longest to learn get more turns.
-    repeats: { task03: 3, task16: 2, task17: 3, task19: 3 },
+    repeats: { task02: 3, task03: 6, task07: 2, task08: 2, task14: 2, task15: 3, task16: 7, task17: 12, task18: 3, task19: 6 },
   },
   validation_dataset_reader: { type: 'bidaf-plugin-babi' },
   train_data_path: 'fixtures/babi/*_train.txt',

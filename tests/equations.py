@@ -113,7 +113,7 @@ def bidaf_output(output, G, M, wide):
 
 
 def _span_loss(p1, p2, query):
-    return -(torch.log(p1[query.target[1]]) + torch.log(p2[query.target[2]]))
+    return -(torch.log(p1[query.targets[0][1]]) + torch.log(p2[query.targets[0][2]]))
 
 
 def bidaf_loss(model, query, wide=False, dynamic=False, **ablation):
@@ -131,6 +131,6 @@ def match_lstm_loss(model, query, sequence=False):
     Hr = attentive_lstm(model.body.interaction.lstm, Hp, Hq)
     if not sequence:
         return _span_loss(*answer_pointer(model.head.output.pointer, Hr, 2), query)
-    wanted = [*range(query.target[1], query.target[2] + 1), len(Hr)]
+    wanted = [*range(query.targets[0][1], query.targets[0][2] + 1), len(Hr)]
     betas = answer_pointer(model.head.pointer, [*Hr, torch.zeros_like(Hr[0])], len(wanted))
     return -sum(torch.log(beta[position]) for beta, position in zip(betas, wanted, strict=True))

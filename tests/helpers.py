@@ -11,19 +11,23 @@ from allennlp.data import Vocabulary
 from allennlp.data.batch import Batch
 from allennlp.models import Model
 
-from bidaf_plugin.components.dataset_readers.query import Query
+from bidaf_plugin.app import cli
+from bidaf_plugin.components.dataset_readers.query import Query, Target
 from bidaf_plugin.corpora.example import Example, Label
 from bidaf_plugin.runtime.questions import Question
 from bidaf_plugin.text.scoring import score_squad1
 from bidaf_plugin.text.tokens import tokenize
+from bidaf_plugin.text.windows import Window
 
 ROOT = Path(__file__).resolve().parent.parent
 DEV = str(ROOT / "fixtures/squad/dev.json")
 TINY = {"dataset_reader.max_instances": 70, "trainer.num_epochs": 1}
+OTHER_EXPERIMENTS = ("babi", "chinese", "choice", "cloze", "finetune")
+# The papers' span models.
 EXPERIMENTS = sorted(
     path.relative_to(ROOT / "experiments").with_suffix("").as_posix()
     for path in ROOT.glob("experiments/**/*.jsonnet")
-    if "_squad" not in path.name
+    if "_squad" not in path.name and path.stem not in OTHER_EXPERIMENTS
 )
 
 
@@ -31,6 +35,13 @@ def allennlp(*arguments):
     """The real command line, in this process, which saves its start-up."""
     with mock.patch.object(sys, "argv", ["allennlp", *map(str, arguments)]):
         main()
+
+
+def bidaf(capsys, *arguments):
+    """The `bidaf` command's status, standard output and standard error."""
+    capsys.readouterr()
+    status = cli.main(list(map(str, arguments)))
+    return status, *capsys.readouterr()
 
 
 def train(experiment, folder, overrides, *flags):
@@ -44,13 +55,14 @@ def config(experiment, override="{}"):
 
 
 def query(question, *passages, target=None, top_k=1):
-    tokens = tuple(map(tokenize, passages))
+    tokens = tuple(Window.of(tokenize(passage), index) for index, passage in enumerate(passages))
     example = None
     if target is not None:
         row, first, last = target
         label = Label(passages[row][tokens[row].starts[first] : tokens[row].ends[last]], None)
         example = Example("id", question, passages[row], (label,), score_squad1, "test")
-    return Query(Question(question, passages, top_k=top_k), tokenize(question), tokens, example, target)
+    asked, targets = (tokenize(question),) * len(tokens), (Target(*target),) if target else ()
+    return Query(Question(question, passages, top_k=top_k), asked, tokens, example, bool(targets), targets)
 
 
 # Unequal lengths, a shared passage, one-token texts, and a word longer than the character CNN reads.
@@ -93,3 +105,17 @@ def record(question_id, question, *answers):
 
 def json_lines(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
+
+
+def write_pdf(path, *pages):
+    """A page for each text, or a blank one for None, as a scan is to a reader of text."""
+    from matplotlib import rc_context
+    from matplotlib.backends.backend_pdf import PdfPages
+    from matplotlib.figure import Figure
+
+    with rc_context({"pdf.use14corefonts": True, "font.weight": "medium"}), PdfPages(path) as pdf:
+        for text in pages:
+            figure = Figure()
+            figure.text(0.05, 0.5, text or "")
+            pdf.savefig(figure)
+    return path

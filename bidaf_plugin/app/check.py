@@ -77,13 +77,15 @@ def _findings(example: Example, task: Task) -> Iterator[tuple[str, str]]:
         elif isinstance(found, Ambiguous):
             yield "ambiguous", f"{answer}: no offset, and it occurs {len(found.spans)} times"
         elif found.repair:
-            yield "repaired", f"{answer}: {found.repair}; {'found' if offset is None else f'{offset} is now'} at {found.start}"
+            yield "repaired", f"{answer}: {found.repair}; it stands at {found.start}"
 
 
 def _quantiles(counted: Counter[int]) -> dict[str, int]:
     lengths = sorted(counted)
     up_to = list(zip(lengths, accumulate(map(counted.__getitem__, lengths)), strict=True))
-    return {name: next(n for n, count in up_to if count >= share * counted.total()) for name, share in _QUANTILES.items()}
+    return {
+        name: next(n for n, count in up_to if count >= share * counted.total()) for name, share in _QUANTILES.items()
+    }
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:

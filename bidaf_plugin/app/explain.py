@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     archive = open_archive(arguments.model)
     reader: Any = archive.validation_dataset_reader
     if reader.task is Task.CHOICE:
-        raise InputError("a multiple-choice model needs options; ask `allennlp predict` with \"attention\": true")
+        raise InputError('a multiple-choice model needs options; ask `allennlp predict` with "attention": true')
     explanation = explain(archive.model, reader, question)
     for path in arguments.output:
         if path.suffix.lower() == ".html":

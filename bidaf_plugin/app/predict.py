@@ -51,7 +51,9 @@ def run(arguments: argparse.Namespace) -> None:
             total += 1
             place, record = in_flight.popleft()
             if "error" in result:
-                bad = record if isinstance(record, BadRecord) else BadRecord(f"{place}: {result['error']}", result["id"])
+                bad = (
+                    record if isinstance(record, BadRecord) else BadRecord(f"{place}: {result['error']}", result["id"])
+                )
                 result = {"id": bad.id, "error": bad.message}
                 failed, first_error = failed + 1, first_error or bad.message
             print(json.dumps(result), file=output)

@@ -9,8 +9,8 @@ from bidaf_plugin.app import error_analysis
 from bidaf_plugin.app.error_analysis import Judged
 from bidaf_plugin.app.output import refuse_to_overwrite, write_page
 from bidaf_plugin.corpora.example import Example
-from bidaf_plugin.corpora.predictions import read_predictions
 from bidaf_plugin.corpora.formats import read_examples
+from bidaf_plugin.corpora.predictions import read_predictions
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.scoring import score_exact
 

@@ -50,7 +50,9 @@ def label(text: Any, offset: Any, place: str) -> Label:
         return Label(str(text), None)
     try:
         # Spreadsheets and data frames write 12 as "12", 12.0 or "12,0".
-        return Label(str(text), int(float(offset.removesuffix(",0").replace(",", "") if type(offset) is str else offset)))
+        return Label(
+            str(text), int(float(offset.removesuffix(",0").replace(",", "") if type(offset) is str else offset))
+        )
     except (TypeError, ValueError, OverflowError):
         raise InputError(f'{place}: "answer_start" must be a number') from None
 

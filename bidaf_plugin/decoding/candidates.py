@@ -11,7 +11,9 @@ from bidaf_plugin.text.windows import Window
 
 def entity_answers(windows: Sequence[Window], p1: Sequence[float], names: Mapping[str, str]) -> list[Answer]:
     """Each window is one mention. An entity's score is the sum over its mentions, and its place is the likeliest's."""
-    mentions = [span_answer(each, each.own_starts[0], each.own_starts[0], p) for each, p in zip(windows, p1, strict=True)]
+    mentions = [
+        span_answer(each, each.own_starts[0], each.own_starts[0], p) for each, p in zip(windows, p1, strict=True)
+    ]
     return [answer._replace(details={"name": names.get(answer.text)}) for answer in pooled(mentions)]
 
 

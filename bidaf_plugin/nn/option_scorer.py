@@ -39,7 +39,9 @@ class OptionScorer(torch.nn.Module, FromParams):
         values = torch.cat([passage.states, states.M], dim=2)
 
         attended = []
-        for row, (words, stems) in enumerate(zip(o.split(counts), options.match_keys[:, :, 2].split(counts), strict=True)):
+        for row, (words, stems) in enumerate(
+            zip(o.split(counts), options.match_keys[:, :, 2].split(counts), strict=True)
+        ):
             S = words @ keys[row].T + bias[row] + self.c * (stems[:, :, None] == passage.match_keys[row, :, 2])
             attended.append(without_padding(S, passage.mask[row]).softmax(dim=2) @ values[row])
         h_tilde, m_tilde = torch.cat(attended).chunk(2, dim=2)

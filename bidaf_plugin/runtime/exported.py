@@ -51,7 +51,9 @@ class ExportedModel:
                 check_limit(f"{path} unpacks to", size, "bytes", MAX_UNPACKED_BYTES)
                 settings = json.loads(file.read("model.json"))
                 if settings["format_version"] > FORMAT_VERSION:
-                    raise InputError(f"{path}: has format {settings['format_version']}, which needs a newer bidaf-plugin")
+                    raise InputError(
+                        f"{path}: has format {settings['format_version']}, which needs a newer bidaf-plugin"
+                    )
                 vocabulary = json.loads(file.read("vocabulary.json"))
                 return cls(
                     Windowing(**settings["windows"]),

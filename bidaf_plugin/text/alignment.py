@@ -35,20 +35,21 @@ def locate(passage: str, answer: str, offset: int | None) -> Located | Ambiguous
         return Unusable("the answer is blank")
     text = answer.strip()
     if offset is None or offset < 0:
-        return _search(passage, text, None)
+        return _search(passage, text, None, None if offset is None else "negative offset")
 
     offset += len(answer) - len(answer.lstrip())
     if passage.startswith(text, offset):
         return Located(offset, offset + len(text), None if text == answer else "white space around the answer")
-    return _search(passage, text, offset)
+    return _search(passage, text, offset, "wrong offset")
 
 
-def _search(passage: str, text: str, offset: int | None) -> Located | Ambiguous | Unusable:
+def _search(passage: str, text: str, offset: int | None, repair: str | None) -> Located | Ambiguous | Unusable:
     found = _occurrences(passage, re.escape(text))
-    repair = "no offset" if offset is None else "wrong offset"
     if not found:
         found = _occurrences(passage, "(?i)" + r"\s+".join(map(re.escape, text.split())))
         repair = "other letter case or spacing"
+    if not found and " " in text and passage.count(text) == 1:  # Several words, marked a few letters short.
+        found, repair = [(passage.index(text), passage.index(text) + len(text))], "the answer cuts a word in two"
     if not found:
         return Unusable("the answer is only part of a word" if text in passage else "the answer is not in the passage")
 

@@ -75,7 +75,11 @@ def _mixed_tokens(text: str) -> list[str]:
 
     # Splitting a run into sentences first would need a download, and matters only to a full stop inside the run.
     runs = filter(None, _CHINESE_CHARACTER.split(text))
-    return [token for run in runs for token in ([run] if run.isalpha() and len(run) == 1 else word_tokenize(run, preserve_line=True))]
+    return [
+        token
+        for run in runs
+        for token in ([run] if run.isalpha() and len(run) == 1 else word_tokenize(run, preserve_line=True))
+    ]
 
 
 def _f1(predicted: list[str], gold: list[str]) -> float:

@@ -1,7 +1,9 @@
 import pytest
 from allennlp.data.data_loaders import MultiProcessDataLoader
 
-from bidaf_plugin.components.dataset_readers.spans import SpanReader
+from bidaf_plugin.components.dataset_readers.distractors import Distractors
+from bidaf_plugin.components.dataset_readers.spans import SpanReader, WindowSettings
+from bidaf_plugin.decoding.answers import span_answer
 from bidaf_plugin.text.errors import InputError
 from tests.helpers import DEV, json_lines, record, write_squad
 
@@ -31,10 +33,8 @@ def learnt(instances):
     spans = {}
     for instance in instances:
         query = instance["queries"].metadata
-        tokens = query.windows[0]
-        spans[query.question.id] = (
-            query.target and tokens.text[tokens.starts[query.target[1]] : tokens.ends[query.target[2]]]
-        )
+        found = [span_answer(query.windows[window], first, last, 1).text for window, first, last in query.targets]
+        spans[query.question.id] = " | ".join(found) or None
     return spans
 
 
@@ -60,24 +60,53 @@ def test_training_repairs_what_it_can_and_reports_the_rest(awkward, tmp_path, ca
 
 
 def test_validation_keeps_every_question(awkward):
-    assert learnt(SpanReader().read(awkward)) == USABLE | dict.fromkeys(UNUSABLE)
+    assert learnt(SpanReader().read(awkward)) == USABLE | dict.fromkeys(UNUSABLE) | {"blank": "Mei"}
 
 
-def test_an_answer_past_the_cut_is_left_out_rather_than_moved(awkward):
-    instances = list(SpanReader(for_training=True, max_passage_tokens=3, max_question_tokens=3).read(awkward))
-    assert learnt(instances) == {"off-by-one": "Omar", "majority": "Mei", "one-token": "Monday"}
-    assert max(len(instance["passage"]) for instance in instances) == 3
+def test_every_answer_that_fits_a_window_is_learnt_however_late(tmp_path):
+    words = [f"w{number}" for number in range(60)]
+    passage = " ".join(words)
+    answers = {f"{first}+{size}": " ".join(words[first : first + size]) for first in range(60) for size in (1, 3, 10)}
+    records = [record(name, "What?", (text, f" {passage} ".index(f" {text} "))) for name, text in answers.items()]
+    path = write_squad(tmp_path / "a.json", (passage, *records, record("too long", "What?", (passage, 0))))
+    instances = list(SpanReader(for_training=True, windows=WindowSettings(tokens=10, overlap=4)).read(path))
+    assert learnt(instances) == answers
+    assert max(len(instance["passage"]) for instance in instances) == 10
+
+
+def test_a_repeated_answer_without_an_offset_is_right_at_each_place(tmp_path, caplog):
+    path = write_squad(tmp_path / "a.json", ("Ida met Ida.", record("a", "Who?", ("Ida", None))))
+    (instance,) = SpanReader(for_training=True).read(path)
+    assert instance["queries"].metadata.targets == ((0, 0, 0), (0, 2, 2))
+    assert "1 ambiguous" in caplog.text
+
+
+def test_unanswerable_questions_are_learnt_only_on_request(awkward):
+    instances = list(SpanReader(for_training=True, no_answer=True).read(awkward))
+    assert learnt(instances) == USABLE | {"unanswerable": None}
+    assert all(instance["queries"].metadata.learnable for instance in instances)
+
+
+def test_distractors_come_from_the_article_and_never_hold_the_answer(tmp_path):
+    others = ["Tom built a dam.", "The mill burnt.", "Ida, too, is named here.", "It rains."]
+    asked = ("Ida built the mill.", record("a", "Who built the mill?", ("Ida", 0)))
+    path = write_squad(tmp_path / "a.json", asked, *((text, record(text, "?", (text, 0))) for text in others))
+    reader = SpanReader(for_training=True, distractors=Distractors(beside=2, alone=1))
+    alone, beside = [each["queries"].metadata for each in reader.read(path)][:2]
+    assert (alone.learnable, alone.targets, beside.targets) == (True, (), ((0, 0, 0),))
+    read = [window.text for window in (*beside.windows, *alone.windows)]
+    assert read[0] == asked[0] and sorted(read[1:]) == sorted(set(others) - {others[2]})
 
 
 def test_max_instances_counts_usable_questions(awkward):
     assert len(list(SpanReader(for_training=True, max_instances=6).read(awkward))) == 6
 
 
-def test_a_file_with_nothing_to_learn_or_an_oversized_passage_is_refused(tmp_path):
+def test_a_file_with_nothing_to_learn_or_an_oversized_question_is_refused(tmp_path):
     with pytest.raises(InputError, match="none of its 1 questions"):
         list(SpanReader(for_training=True).read(write_squad(tmp_path / "a.json", ("Text.", record("a", "Why?")))))
-    with pytest.raises(InputError, match=r"qas\[0\]: the passage has 200,001 characters"):
-        list(SpanReader().read(write_squad(tmp_path / "b.json", ("a" * 200_001, record("a", "Why?")))))
+    with pytest.raises(InputError, match=r"qas\[0\]: the question has 2,001 characters"):
+        list(SpanReader().read(write_squad(tmp_path / "b.json", ("Text.", record("a", "?" * 2_001)))))
 
 
 def test_workers_read_each_question_once():

@@ -66,11 +66,11 @@ def test_an_impossible_question_has_no_labels_and_wants_an_abstention(tmp_path):
 @pytest.mark.parametrize(
     "content, message",
     [
-        (b"", "not valid JSON"),
+        (b"", "found an empty file; expected questions"),
         (b'{"data": [\n{]}', "line 2 column 2"),
         (b"[" * 100_000, "nested too deeply"),
         (b'{"data":\n"Zo\xeb"}', "line 2: not UTF-8"),
-        (b"[1]", 'expected a SQuAD file.*must be an object with "data"'),
+        (b'{"rows": 1}', "found JSON with the keys 'rows'; expected"),
         (b'{"data": []}', "holds no questions"),
         (b'{"data": [{"paragraphs": [{"context": 5}]}]}', r'data\[0\].paragraphs\[0\]: "context" must be text'),
         (
@@ -89,7 +89,7 @@ def test_a_bad_file_is_named_with_its_record(tmp_path, content, message):
 def test_a_missing_file_an_empty_folder_and_a_cut_gz(tmp_path):
     with pytest.raises(InputError, match="no such file"):
         read(tmp_path / "none.json")
-    with pytest.raises(InputError, match=r"holds no \.json file"):
+    with pytest.raises(InputError, match=r"holds no \.json or"):
         read(tmp_path)
     (tmp_path / "cut.gz").write_bytes(gzip.compress(b"{}" * 99)[:-9])
     with pytest.raises(InputError, match=r"cut\.gz: cannot be read"):

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidaf_plugin.decoding.answers import Answer, best_answers
+from bidaf_plugin.decoding.answers import Answer, SpanDecoder, with_threshold
 from bidaf_plugin.decoding.sequences import pointed_answer
 from bidaf_plugin.decoding.spans import ranked_spans
 from bidaf_plugin.decoding.votes import vote
 from bidaf_plugin.text.tokens import tokenize
+from bidaf_plugin.text.windows import Window, Windowing
 
 
 @given(
@@ -30,9 +31,9 @@ def test_a_million_tokens_need_no_table_of_pairs():
 
 @given(st.lists(st.text("ab 小🎉\n", max_size=12), min_size=1, max_size=3), st.integers(1, 30), st.integers(0, 99))
 def test_answers_are_distinct_slices_and_a_larger_top_k_only_extends_them(texts, top_k, seed):
-    passages = [tokenize(text) for text in texts]
-    log_p1, log_p2 = -np.random.default_rng(seed).integers(0, 4, (2, len(texts), 12)).astype(float)
-    answers, more = (best_answers(passages, log_p1, log_p2, count) for count in (top_k, top_k + 5))
+    _, windows = Windowing(tokens=4, overlap=2).read("a", tuple(texts))
+    log_p1, log_p2 = -np.random.default_rng(seed).integers(0, 4, (2, len(windows), 4)).astype(float)
+    answers, more = (SpanDecoder()(windows, log_p1, log_p2, count) for count in (top_k, top_k + 5))
     assert 1 <= len(answers) <= top_k and more[:top_k] == answers
     assert len({answer.text for answer in more}) == len(more)
     assert all(texts[answer.passage_index][slice(*answer.characters)] == answer.text for answer in more)
@@ -44,7 +45,7 @@ def test_answers_are_distinct_slices_and_a_larger_top_k_only_extends_them(texts,
     [([1, 2, 4], "old mill", (4, 12)), ([2, 0, 4], "mill The", None), ([0, 1, 2, 3], "The old mill", (0, 12))],
 )
 def test_the_sequence_model_reads_until_it_stops_or_meets_the_cap(pointed, text, characters):
-    answer = pointed_answer([tokenize("The old mill.")], 0, np.log(np.eye(5)[pointed] * 0.5 + 0.1), max_tokens=3)
+    answer = pointed_answer(Window.of(tokenize("The old mill.")), np.log(np.eye(5)[pointed] * 0.5 + 0.1), max_tokens=3)
     assert (answer.text, answer.characters) == (text, characters)
     assert answer.score == pytest.approx(0.6**3 * (0.1 if len(pointed) == 4 else 1))
 
@@ -56,3 +57,23 @@ def test_votes_pool_by_text_and_keep_the_strongest_voters_position():
         Answer("Ida", pytest.approx(0.25), 0, (8, 11), (2, 2)),
         Answer("Tom", pytest.approx(0.2), 0, (4, 7), (1, 1)),
     ]
+
+
+def test_no_answer_takes_its_share_and_the_model_abstains_above_its_limit():
+    windows, logits = [Window.of(tokenize("a b"))], np.log([[[3.0, 1]], [[1, 1]]])
+    # The pairs weigh (3 + 1) * (1 + 1) = 8, and no answer weighs 12.
+    abstaining, answering = (SpanDecoder(None, np.log(12), limit)(windows, *logits, top_k=2) for limit in (0.5, 0.7))
+    assert abstaining == [Answer("", pytest.approx(0.6)), answering[0]]
+    assert answering[0] == Answer("a", pytest.approx(0.15), 0, (0, 1), (0, 0))
+
+
+def test_an_answer_that_two_passages_give_gets_both_scores():
+    _, windows = Windowing().read("?", ("Ida", "Tom", "Ida"))
+    answers = SpanDecoder()(windows, np.log([[0.25], [0.4], [0.35]]), np.zeros((3, 1)), top_k=3)
+    assert [each[:3] for each in answers] == [("Ida", pytest.approx(0.6), 2), ("Tom", pytest.approx(0.4), 1)]
+
+
+def test_a_threshold_puts_an_abstention_first():
+    answers = [Answer("Ida", 0.25), Answer("Tom", 0.1)]
+    assert with_threshold(answers, 0.25, 2) == answers
+    assert with_threshold(answers, 0.3, 2) == [Answer("", 0.75), answers[0]]

@@ -1,5 +1,6 @@
 """Each model, batched and on its fast paths, against its equations as plain loops."""
 
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -59,8 +60,29 @@ def test_one_softmax_runs_over_all_of_a_questions_passages():
     single = query("Who?", "Ida built it.", target=(0, 0, 0))
     doubled = query("Who?", "Ida built it.", "Ida built it.", target=(1, 0, 0))
     one, two = (model(**batch([each], model.vocab)) for each in (single, doubled))
-    assert two["answers"][0][0].score == pytest.approx(one["answers"][0][0].score / 4)
-    assert two["loss"].exp().item() == pytest.approx(4 * one["loss"].exp().item())
+    assert two["answers"][0][0].score == pytest.approx(one["answers"][0][0].score)  # Two halves, pooled.
+    assert two["loss"].exp().item() == pytest.approx(2 * one["loss"].exp().item())
+
+
+def test_the_loss_with_no_answer_several_places_and_a_teacher_equals_plain_sums():
+    model = small_model("bidaf", "{model+: {head+: {no_answer: true}}}").train()
+    asked = query("Who?", "Ida met Ida.", "Tom left.", target=(0, 0, 0))
+    inputs = batch([asked], model.vocab)
+    s, e = model.head.output(model.body(inputs["question"], inputs["passage"]))
+    pairs = {(k, i, j): (s[k, i] + e[k, j]).exp() for k, n in enumerate((4, 3)) for i in range(n) for j in range(n)}
+    z = model.head.z[0].exp()
+    Z = sum(pairs.values()) + z
+
+    def loss(*targets):
+        return model(**batch([replace(asked, targets=targets)], model.vocab))["loss"]
+
+    torch.testing.assert_close(loss(), -(z / Z).log())
+    torch.testing.assert_close(loss((0, 0, 0), (0, 2, 2)), -((pairs[0, 0, 0] + pairs[0, 2, 2]) / Z).log())
+    p1, p2 = torch.zeros(2, 2, 4)
+    p1[1, 0] = p2[1, 1] = 0.75  # The teacher leaves a quarter to no answer.
+    model.head.teacher = lambda queries: [(p1, p2)]
+    taught = -0.75 * (pairs[1, 0, 1] / Z).log() - 0.25 * (z / Z).log()
+    torch.testing.assert_close(loss((0, 0, 0)), 0.7 * taught - 0.3 * (pairs[0, 0, 0] / Z).log())
 
 
 @pytest.mark.parametrize("override, millions", [("{}", 1.62), (WIDE, 2.58)])

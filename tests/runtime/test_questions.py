@@ -29,9 +29,11 @@ def test_stray_spaces_do_not_count_against_the_limit():
         ({**ASKED, "options": ["Ida", "Tom"]}, "multiple-choice"),
         *(({**ASKED, "top_k": top_k}, "top_k") for top_k in (0, 1001, "2", True, 1.5)),
         ({**ASKED, "question": "?" * 2_001}, "limit is 2,000"),
-        ({"question": "Who?", "passages": ["a"] * 1001}, "limit is 1,000"),
-        ({**ASKED, "passage": "a" * 200_001}, "limit is 200,000"),
-        ({"question": "Who?", "passages": ["a" * 1000] + ["b"] * 200}, "limit is 200,000"),
+        ({"question": "Who?", "passages": ["a"] * 100_001}, "limit is 100,000"),
+        ({"question": "Who?", "passages": ["a" * 1000] * 30_001}, "limit is 30,000,000"),
+        *(({**ASKED, "threshold": threshold}, "threshold") for threshold in (-1, 1.5, "0.5", float("nan"))),
+        ({**ASKED, "max_answer_tokens": 0}, "max_answer_tokens"),
+        ({**ASKED, "entities": ["Ida"]}, "entities"),
     ],
 )
 def test_a_bad_question_names_its_fault(record, message):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from bidaf_plugin.text.alignment import Located, Unusable, locate
+from bidaf_plugin.text.alignment import Ambiguous, Located, Unusable, locate
 from bidaf_plugin.text.tokens import is_blank, tokenize
 
 
@@ -16,9 +16,9 @@ from bidaf_plugin.text.tokens import is_blank, tokenize
         ("Mei met Omar here.", "Omar ", 8, 8, "white space around the answer"),
         ("Mei met Omar here.", "Omar", 9, 8, "wrong offset"),
         ("Mei met Omar here.", "Omar", 500, 8, "wrong offset"),
-        ("Mei met Omar here.", "here", -5, 13, "no offset"),
-        ("Mei met Omar here.", "here", None, 13, "no offset"),
-        ("Idaho is where Ida lives.", "Ida", None, 15, "no offset"),
+        ("Mei met Omar here.", "here", -5, 13, "negative offset"),
+        ("Mei met Omar here.", "here", None, 13, None),
+        ("Idaho is where Ida lives.", "Ida", None, 15, None),
         ("Tom left early, and then Tom came.", "Tom", 24, 25, "wrong offset"),
         ("🎉🎉🎉🎉 go go go", "go", 9, 5, "wrong offset"),  # UTF-16 units
         ("éééééééé go go", "go", 17, 9, "wrong offset"),  # UTF-8 bytes
@@ -33,7 +33,7 @@ def test_an_answer_with_one_reading_is_found(passage, answer, offset, start, rep
 
 def test_letter_case_and_spacing_are_forgiven_last():
     assert locate("by Ida\n Marsh.", "ida marsh", 3) == Located(3, 13, "other letter case or spacing")
-    assert locate("May we? In may.", "may", None) == Located(11, 14, "no offset")
+    assert locate("May we? In may.", "may", None) == Located(11, 14, None)
 
 
 @pytest.mark.parametrize(
@@ -42,10 +42,8 @@ def test_letter_case_and_spacing_are_forgiven_last():
         ("Mei met Omar.", "Oslo", 4, "not in the passage"),
         ("Mei met Omar.", " ", 3, "blank"),
         ("It started.", "art", 0, "part of a word"),
-        ("Tom saw Tom.", "Tom", None, "several times"),
         ("Tom saw Tom.", "Tom", 4, "several times"),
         ("Tom saw Tom and went home for the night.", "Tom", 30, "several times"),
-        ("哈哈哈", "哈哈", None, "several times"),
     ],
 )
 def test_nothing_is_guessed(passage, answer, offset, reason):
@@ -62,3 +60,12 @@ def test_a_right_label_keeps_its_place_and_its_tokens_cover_it(before, answer, a
     tokens = tokenize(passage)
     first, last = tokens.covering(start, end)
     assert tokens.starts[first] <= start < tokens.ends[first] and tokens.starts[last] < end <= tokens.ends[last]
+
+
+def test_a_repeated_answer_with_no_offset_is_ambiguous():
+    assert locate("Tom saw Tom.", "Tom", None) == Ambiguous(((0, 3), (8, 11)))
+    assert locate("哈哈哈", "哈哈", None) == Ambiguous(((0, 2), (1, 3)))
+
+
+def test_several_words_that_were_marked_a_few_letters_short_are_found():
+    assert locate("Clean hands matter.", "Clean hands mat", 2) == Located(0, 15, "the answer cuts a word in two")

@@ -33,7 +33,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     is_ipv6 = ":" in arguments.host
     # Naming the protocol makes asyncio turn Nagle's algorithm off, which would add 40 ms to each answer.
-    with socket.socket(socket.AF_INET6 if is_ipv6 else socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP) as listener:
+    with socket.socket(
+        socket.AF_INET6 if is_ipv6 else socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP
+    ) as listener:
         try:
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             listener.bind((arguments.host, arguments.port))

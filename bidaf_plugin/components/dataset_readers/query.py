@@ -43,4 +43,6 @@ class Query:
         return {name: rows for name, rows in texts.items() if rows}
 
     def as_instance(self) -> Instance:
-        return Instance({**{name: TextsField(rows) for name, rows in self.texts().items()}, "queries": MetadataField(self)})
+        return Instance(
+            {**{name: TextsField(rows) for name, rows in self.texts().items()}, "queries": MetadataField(self)}
+        )

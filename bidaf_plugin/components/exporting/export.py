@@ -84,5 +84,7 @@ def _check(model: Any, exported: ExportedModel) -> float:
             difference = torch.from_numpy(outputs[name]).softmax(dim=1) - logits.softmax(dim=1)
             largest = float(np.maximum(largest, difference.abs().max().item()))
     if not largest <= _TOLERANCE[exported.precision]:
-        raise InputError(f"in {exported.precision} a probability is {largest:.3g} off the archive's; nothing was written")
+        raise InputError(
+            f"in {exported.precision} a probability is {largest:.3g} off the archive's; nothing was written"
+        )
     return largest

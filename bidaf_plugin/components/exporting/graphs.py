@@ -16,6 +16,7 @@ from bidaf_plugin.nn.interaction import Encoded
 from bidaf_plugin.runtime.onnx_backend import LOGITS
 
 _OPSET = 17
+_NARROW = 16
 _SIDES = ("question", "passage")
 
 
@@ -44,13 +45,16 @@ def read_graph(model: Reader, question: Encoded, passage: Encoded) -> bytes:
 
     inputs = {f"{side}_{name}": {0: "batch", 1: f"{side}_tokens"} for side in _SIDES for name in Encoded._fields}
     axes = ("batch", "passage_tokens", "question_tokens")
-    ranks = dict.fromkeys(LOGITS, 2) | {name: each.dim() for name, each in model.body.interact(question, passage).attention.items()}
+    ranks = dict.fromkeys(LOGITS, 2) | {
+        name: each.dim() for name, each in model.body.interact(question, passage).attention.items()
+    }
     outputs = {name: dict(enumerate(axes[:rank])) for name, rank in ranks.items()}
     return _trace(_Call(model, read), (*question, *passage), inputs, outputs)
 
 
 def to_int8(graph: bytes) -> bytes:
     """The weights of products and LSTMs as int8. Activations are scaled anew in each call."""
+    import onnx
     import onnxruntime
     from onnxruntime.quantization import quantize_dynamic
 
@@ -61,8 +65,14 @@ def to_int8(graph: bytes) -> bytes:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.optimized_model_filepath = str(folded)
         onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        # A narrow matrix costs little, and each of its outputs matters much.
+        folded_graph = onnx.load(folded).graph
+        narrow = {each.name for each in folded_graph.initializer if len(each.dims) < 2 or min(each.dims) < _NARROW}
+        kept = [node.name for node in folded_graph.node if node.op_type == "MatMul" and node.input[1] in narrow]
         # Seven bits, because a product of full bytes overflows on processors without VNNI.
-        quantize_dynamic(folded, quantised, ["MatMul", "LSTM"], per_channel=True, reduce_range=True)
+        quantize_dynamic(
+            folded, quantised, ["MatMul", "LSTM"], per_channel=True, reduce_range=True, nodes_to_exclude=kept
+        )
         return quantised.read_bytes()
 
 

@@ -35,6 +35,8 @@ def take_weights(model: torch.nn.Module, base: str) -> None:
     for name in own.keys() & weights.keys():
         place = own[name][: len(weights[name])] if name.endswith("words.weight") else own[name]
         if place.shape != weights[name].shape:
-            raise InputError(f"{base}: its {name} is {list(weights[name].shape)}, but this model's is {list(place.shape)}")
+            raise InputError(
+                f"{base}: its {name} is {list(weights[name].shape)}, but this model's is {list(place.shape)}"
+            )
         place.copy_(weights[name])
     logger.info("Took %d of %d weights from %s", len(own.keys() & weights.keys()), len(own), base)

@@ -23,7 +23,9 @@ class ArchiveBackend:
     @cached_property
     def script(self) -> str | None:
         vocab = self._model.vocab
-        return main_script("".join(word for name in vocab.get_namespaces() for word in vocab.get_token_to_index_vocabulary(name)))
+        return main_script(
+            "".join(word for name in vocab.get_namespaces() for word in vocab.get_token_to_index_vocabulary(name))
+        )
 
     def answer(self, question: Question) -> list[Answer]:
         with self._lock:

@@ -9,9 +9,9 @@ from allennlp.predictors import Predictor
 
 from bidaf_plugin.components.dataset_readers.query import Query
 from bidaf_plugin.components.predictors.archive_backend import ArchiveBackend
-from bidaf_plugin.decoding.answers import Answer
 from bidaf_plugin.corpora.example import Task
 from bidaf_plugin.corpora.files import parse_json
+from bidaf_plugin.decoding.answers import Answer
 from bidaf_plugin.runtime.questions import Question, answer_json, error_json, parse_question
 from bidaf_plugin.text.errors import InputError
 

@@ -12,7 +12,7 @@ from bidaf_plugin.text.scoring import span_scorer
 
 
 def _matches(source: Source) -> bool:
-    return "data" in source.keys and isinstance(source.document, list) or {"data", "annotations"} <= source.keys
+    return ("data" in source.keys and isinstance(source.document, list)) or {"data", "annotations"} <= source.keys
 
 
 def _read(source: Source) -> Iterator[Example | BadRecord]:
@@ -28,14 +28,16 @@ def _read(source: Source) -> Iterator[Example | BadRecord]:
         if results and not labels:
             unlabelled = "its annotations mark no text"
         given_id = question_id(task.get("id"), source.made_up_id(number), place)
-        return Example(given_id, question, passage, labels, span_scorer(passage, not labels), place, source.name, unlabelled)
+        return Example(
+            given_id, question, passage, labels, span_scorer(passage, not labels), place, source.name, unlabelled
+        )
 
     return each_record(source.records(), example)
 
 
 def _labels(result: Any, passage: str, place: str) -> list[Label]:
     value = result.get("value") if isinstance(result, dict) else None
-    if not isinstance(value, dict) or result.get("to_name") in QUESTION_KEYS and "start" in value:
+    if not isinstance(value, dict) or (result.get("to_name") in QUESTION_KEYS and "start" in value):
         return []
     if "start" not in value:
         return [label(text, None, place) for text in value["text"]] if isinstance(value.get("text"), list) else []
@@ -44,7 +46,9 @@ def _labels(result: Any, passage: str, place: str) -> list[Label]:
         raise InputError(f'{place}: "start" and "end" must be whole numbers, as the Text tag writes them')
     # A browser counts UTF-16 units, so an emoji before the answer counts twice. Newer versions count characters.
     units = passage.encode("utf-16-le", "surrogatepass")
-    before, marked = (part.decode("utf-16-le", "surrogatepass") for part in (units[: 2 * start], units[2 * start : 2 * end]))
+    before, marked = (
+        part.decode("utf-16-le", "surrogatepass") for part in (units[: 2 * start], units[2 * start : 2 * end])
+    )
     text = value["text"] if isinstance(value.get("text"), str) else marked
     if text.replace("\\n", "\n") == marked:  # It writes a line break in the text as a backslash and an n.
         return [Label(marked, len(before))]

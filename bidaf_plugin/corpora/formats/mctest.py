@@ -47,7 +47,9 @@ def _answer_lines(name: str) -> list[list[str]] | None:
 def _unquoted(cell: str) -> str:
     """A spreadsheet wraps a cell in quotes and doubles those inside. An option may be a quotation of its own."""
     inner = cell[1:-1]
-    wrapped = cell[:1] == cell[-1:] == '"' and '"' not in inner.replace('""', "") and ('""' in inner or _KIND.match(cell))
+    wrapped = (
+        cell[:1] == cell[-1:] == '"' and '"' not in inner.replace('""', "") and ('""' in inner or _KIND.match(cell))
+    )
     return inner.replace('""', '"') if wrapped else cell
 
 

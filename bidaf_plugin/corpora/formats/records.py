@@ -15,7 +15,19 @@ from bidaf_plugin.text.scoring import score_exact, span_scorer
 
 # The names in use for each field, the likeliest first.
 QUESTION_KEYS = ("question", "question_text", "questions", "query", "问题", "問題")
-_PASSAGE_KEYS = ("context", "passage", "paragraph", "article", "story", "document", "文章", "段落", "原文", "上下文", "text")
+_PASSAGE_KEYS = (
+    "context",
+    "passage",
+    "paragraph",
+    "article",
+    "story",
+    "document",
+    "文章",
+    "段落",
+    "原文",
+    "上下文",
+    "text",
+)
 _ANSWER_KEYS = ("answers_text", "answers", "answer_text", "answer", "答案", "text")
 _OFFSET_KEYS = ("answers_answer_start", "answer_start", "start", "offset", "start_offset", "answer_offset", "答案位置")
 _ID_KEYS = ("question_id", "qid", "id", "编号")

@@ -29,7 +29,9 @@ def _read(source: Source) -> Iterator[Example | BadRecord]:
             yield BadRecord(str(error), record.get("id") if isinstance(record, dict) else None)
             continue
         unlabelled = None if labels or _is_impossible(record) else "the question has no answer yet"
-        yield Example(given_id, question, passage, labels, span_scorer(passage, is_version_2), place, article, unlabelled)
+        yield Example(
+            given_id, question, passage, labels, span_scorer(passage, is_version_2), place, article, unlabelled
+        )
 
 
 def _records(source: Source) -> Iterator[tuple[str, str, str, Any]]:

@@ -11,7 +11,14 @@ from typing import Any
 from bidaf_plugin.corpora.example import Example, Task
 from bidaf_plugin.corpora.fields import UniqueIds, each_record
 from bidaf_plugin.corpora.files import read_lines
-from bidaf_plugin.corpora.formats.records import QUESTION_KEYS, answer_key, first_key, passage_key, plain_key, span_example
+from bidaf_plugin.corpora.formats.records import (
+    QUESTION_KEYS,
+    answer_key,
+    first_key,
+    passage_key,
+    plain_key,
+    span_example,
+)
 from bidaf_plugin.corpora.source import BadRecord, Format, Source
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.limits import MAX_PASSAGE_CHARACTERS
@@ -97,7 +104,9 @@ def _is_quoted(source: Source, header: str) -> bool:
 def _checked(row: dict[str, Any], place: str) -> dict[str, Any] | BadRecord:
     passage = row[passage_key(row) or ""]
     if not passage.strip():
-        return BadRecord(f"{place}: the passage is blank; merged cells are saved in their first row only", row.get("id"))
+        return BadRecord(
+            f"{place}: the passage is blank; merged cells are saved in their first row only", row.get("id")
+        )
     key = answer_key(row)
     if key and _PRINTED_VALUE.match(row[key]) and row[key].strip() not in passage:
         for name in [key, *(name for name in row if name.endswith("answer_start") and row[name].startswith("["))]:

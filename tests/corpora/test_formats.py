@@ -1,0 +1,191 @@
+"""The same labels, as each tool exports them and as people save them."""
+
+import csv
+import io
+import json
+import tracemalloc
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bidaf_plugin.corpora.example import Task
+from bidaf_plugin.corpora.formats import read_examples
+from bidaf_plugin.text.alignment import locate
+from bidaf_plugin.text.errors import InputError
+
+PASSAGE = '🎉 Zoë met "Tom", and; Zoë left.'
+QUESTION, START = "Who left?", PASSAGE.rindex("Zoë")
+FLAT = {"id": 7, "context": PASSAGE, "question": QUESTION}
+
+
+def table(*rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n", **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def studio_task(*annotations, task_id=7):
+    return {"id": task_id, "data": {"text": PASSAGE, "question": QUESTION}, "annotations": list(annotations)}
+
+
+def marked(start, text="Zoë", **more):
+    value = {"start": start, "end": start + 3, "text": text, "labels": ["Answer"]}
+    return {"result": [{"from_name": "answer", "to_name": "text", "type": "labels", "value": value}], **more}
+
+
+HEADER, ROW = ["id", "context", "question", "answer", "answer_start"], [7, PASSAGE, QUESTION, "Zoë", START]
+HAYSTACK = {"answer_id": 1, "document_id": 3, "question_id": 7, "text": "Zoë", "answer_start": START}
+HAYSTACK |= {"answer_end": START + 3, "answer_category": "SHORT"}
+EXPORTS = {
+    "haystack.json": json.dumps(
+        {
+            "data": [
+                {"paragraphs": [{"context": PASSAGE, "qas": [{"id": 7, "question": QUESTION, "answers": [HAYSTACK]}]}]}
+            ]
+        }
+    ),
+    "haystack.csv": table(
+        [*HAYSTACK, "question", "file_name", "context"], [*HAYSTACK.values(), QUESTION, "a", PASSAGE]
+    ),
+    "nested.jsonl": json.dumps(FLAT | {"answers": {"text": ["Zoë"], "answer_start": [START]}}),
+    "flattened.jsonl": json.dumps(FLAT | {"answers.text": ["Zoë"], "answers.answer_start": [START]}),
+    "list.json": json.dumps([FLAT | {"answers": [{"text": "Zoë", "answer_start": START}]}], indent=1),
+    "printed.csv": table(
+        [*FLAT, "answers"],
+        [*FLAT.values(), f"{{'text': array(['Zoë'], dtype=object), 'answer_start': array([{START}], dtype=int32)}}"],
+    ),
+    "studio.json": json.dumps([studio_task(marked(3, was_cancelled=True), marked(START + 1))]),
+    "studio in characters.json": json.dumps([studio_task(marked(START))]),
+    "studio without text.json": json.dumps([studio_task(marked(START + 1, None))]),
+    "commas.csv": table(HEADER, ROW),
+    "semicolons.csv": "sep=;\n" + table(HEADER, ROW, delimiter=";"),
+    "quoted.tsv": table(HEADER, ROW, delimiter="\t"),
+    "titled.csv": table(
+        ["Our questions", ""], [], [" ID", "Passage ", "QUESTION", "Answer", "Answer Start", ""], ["", ""], ROW
+    ),
+    "中文.csv": table(["编号", "文章", "问题", "答案", "答案位置"], [*ROW[:4], f"{START}.0"]),
+}
+
+
+@pytest.mark.parametrize("encoding, line_end", [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize("name", EXPORTS)
+def test_every_export_gives_the_same_example(tmp_path, name, encoding, line_end):
+    (tmp_path / name).write_text(EXPORTS[name] + "\n\n", encoding=encoding, newline=line_end)
+    (example,) = read_examples(tmp_path / name, Task.SPAN)
+    assert (str(example.id), example.question, example.passage) == ("7", QUESTION, PASSAGE)
+    assert example.labels == (("Zoë", START),)
+
+
+def read(tmp_path, text, task=None, name="data.txt"):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return list(read_examples(tmp_path / name, task))
+
+
+def test_cancelled_and_missing_annotations_are_not_unanswerable(tmp_path):
+    tasks = [studio_task(marked(3, was_cancelled=True)), studio_task(), studio_task({"result": []})]
+    reasons = [each.unlabelled for each in read(tmp_path, json.dumps(tasks))]
+    assert reasons == ["every annotation was cancelled", "the task has no annotation", None]
+
+
+def test_rows_of_one_question_are_its_answers_and_a_blank_answer_is_no_label(tmp_path):
+    rows = [[1, "Ida met Ida.", "Who?", "Ida", ""], [1, "Ida met Ida.", "Who?", "met", ""]]
+    rows += [[2, "Text.", "Why?", "", ""], [3, "Text.", "Why?", "", "TRUE"]]
+    both, blank, impossible = read(tmp_path, table([*HEADER[:4], "is_impossible"], *rows))
+    assert both.labels == (("Ida", None), ("met", None)) and locate(both.passage, "Ida", None).spans == (
+        (0, 3),
+        (8, 11),
+    )
+    assert (blank.unlabelled, impossible.unlabelled, impossible.labels) == ("the question has no answer yet", None, ())
+
+
+def test_a_question_that_haystack_asks_of_two_documents_keeps_both(tmp_path):
+    paragraphs = [{"context": text, "qas": [{"id": 7, "question": "Who?", "answers": []}]} for text in "ab"]
+    assert [each.id for each in read(tmp_path, json.dumps({"data": [{"paragraphs": paragraphs}]}))] == [7, "7~2"]
+
+
+def test_tabs_without_quoting_keep_their_quotes(tmp_path):
+    (example,) = read(tmp_path, 'context\tquestion\tanswer\n"Go," said Ida.\tWho?\tIda\n')
+    assert example.passage == '"Go," said Ida.'
+
+
+def test_cmrcs_own_layout_with_a_number_for_an_answer(tmp_path):
+    asked = {"query_id": "q", "query_text": "多高？", "answers": ["4.9米", 4.9]}
+    (example,) = read(tmp_path, json.dumps([{"context_text": "塔高4.9米。", "qas": [asked]}]))
+    assert example.labels == (("4.9米", None), ("4.9", None)) and example.score("高4.9米").f1 == pytest.approx(0.8)
+
+
+def test_babi_stories_restart_only_at_line_one(tmp_path):
+    facts = "".join(f"{number} Fact {number}.\n" for number in range(1, 12))
+    text = facts + "12 Which way? \tn,w\t1 11\n1 Ida left.\n2 Is she here?   no  1\n"
+    first, second = read(tmp_path, text, name="qa19_paths.txt")
+    assert (first.passage.count("Fact"), first.labels[0].text, first.group) == (11, "n,w", "task19")
+    assert (second.passage, second.question, second.labels[0].text) == ("Ida left.", "Is she here?", "no")
+
+
+def test_mctest_takes_its_letters_from_the_file_beside_it(tmp_path):
+    line = 'mc.0\tAuthor: 1\tIda ran.\\newlineTom sat.\tone: Who ran?\tTom\tIda\tmultiple: Said?\t"Go"\tb\tc\n'
+    assert read(tmp_path, line, name="mc.tsv")[0].unlabelled == "no .ans file lies beside this one"
+    (tmp_path / "mc.ans").write_bytes(b"B\ta\r\n")
+    first, second = read(tmp_path, line, name="mc.tsv")
+    assert (first.passage, first.question, first.labels) == ("Ida ran.\nTom sat.", "Who ran?", (("Ida", 1),))
+    assert (second.options, second.labels) == (('"Go"', "b", "c"), (('"Go"', 0),))
+
+
+CLOZE = "http://a\n\n@entity1 met @entity2 .\n\n@placeholder was met\n\n@entity2\n\n@entity1:Ida\n@entity2:Tom: Jr\n"
+
+
+def test_a_cloze_file_names_its_entities(tmp_path):
+    (example,) = read(tmp_path, CLOZE)
+    assert (example.labels[0].text, example.entities) == ("@entity2", {"@entity1": "Ida", "@entity2": "Tom: Jr"})
+
+
+def test_a_folder_of_cloze_files_streams(tmp_path, monkeypatch):
+    monkeypatch.setattr("bidaf_plugin.corpora.files._SORTED_AT_ONCE", 20)
+    peaks = []
+    for count in (100, 1000):
+        for number in range(count):
+            (tmp_path / f"{number}.question").write_text(CLOZE)
+        tracemalloc.start()
+        assert sum(1 for _ in read_examples(tmp_path, Task.CLOZE)) == count
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 2 * peaks[0]
+
+
+@pytest.mark.parametrize(
+    "text, task, message",
+    [
+        (CLOZE, Task.SPAN, r"found cloze questions \(CNN.*expected span questions \(SQuAD JSON"),
+        (EXPORTS["commas.csv"], Task.CHOICE, r"found span questions \(CSV.*expected multiple-choice questions \(RACE"),
+        ("Dear Ida,\nhello.", Task.LABEL, "found text that starts 'Dear Ida,'.*expected bAbI questions"),
+        ("context,question,answer\nIda, a miller,Who?,Ida", None, "line 2: 4 cells under 3 columns"),
+        ('context,question,answer\n"Ida ran.,Who?,Ida\nTom sat.,Who?,Tom', None, "line 2: .*quote"),
+        ("context,question,answer\nIda ran.,Who?,Ida\n,Did what?,ran", None, "line 3: the passage is blank"),
+        ("context,question,Question\na,b,c", None, "two columns are named 'question'"),
+        (json.dumps(FLAT) + "\n{broken\n" + json.dumps(FLAT), None, "line 2: not valid JSON"),
+        (json.dumps(FLAT | {"answers": {"text": ["a", "b"], "answer_start": [1]}}), None, "2 answers, but 1 offsets"),
+        (json.dumps(FLAT | {"options": ["a", "b"], "answer": "C"}), None, "'C' names none of the 2 options"),
+        ("1 Ida ran.\n2 Tom sat.\n4 Who?\tIda\t1", None, "line 3: expected a line that starts with 3"),
+    ],
+    ids=range(11),
+)
+def test_a_wrong_or_broken_file_gets_one_line_with_the_cause(tmp_path, text, task, message):
+    with pytest.raises(InputError, match=rf"^[^\n]*data\.txt[^\n]*{message}[^\n]*$"):
+        read(tmp_path, text, task)
+
+
+SAMPLES = [*EXPORTS.values(), CLOZE, "1 Ida ran.\n2 Who?\tIda\t1\n", "m\tp\tstory\tone: Who?\ta\tb\n"]
+SAMPLES.append(json.dumps({"article": "a", "questions": ["b"], "options": [["c", "d"]], "answers": ["A"]}))
+DAMAGE = st.sampled_from(["", "\n", "\r", "\t", ",", '"', "[", "{}", "null", "1e999", "\0", "@entity1", "?"])
+
+
+@given(st.sampled_from(SAMPLES), st.integers(0, 999), st.integers(0, 12), DAMAGE)
+def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path_factory, text, at, length, damage):
+    at %= len(text)
+    try:
+        examples = read(tmp_path_factory.getbasetemp(), text[:at] + damage + text[at + length :])
+    except InputError as error:
+        assert "data.txt" in str(error)
+    else:
+        assert all(isinstance(each.passage + each.question, str) for each in examples)

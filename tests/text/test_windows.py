@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bidaf_plugin.text.errors import InputError
+from bidaf_plugin.text.scripts import main_script
+from bidaf_plugin.text.tokens import TOKENIZERS, is_blank, tokenize
+from bidaf_plugin.text.windows import Windowing
+
+
+@given(st.lists(st.sampled_from(["a", "b", "."]), min_size=1, max_size=120), st.integers(1, 30), st.data())
+def test_each_start_belongs_to_one_window_that_holds_any_short_answer_from_it(words, size, data):
+    overlap = data.draw(st.integers(0, size // 2))
+    _, windows = Windowing("simple", size, overlap, max_windows=999).read("?", (" ".join(words),))
+    owners = [(window.first_token + start, window) for window in windows for start in window.own_starts]
+    assert [start for start, _ in owners] == list(range(len(words)))
+    assert max(map(len, windows)) <= size
+    for start, window in owners:
+        assert window.first_token + len(window) >= min(start + overlap * 3 // 4, len(words))
+
+
+def test_the_best_ranked_windows_are_read_in_the_order_of_the_text():
+    passages = ("It rains.", "The miller's mill.", "", "The sky.", "Ida built the mill.", "The end.")
+    _, windows = Windowing(max_windows=2).read("Who built the mill?", passages)
+    assert [window.passage_index for window in windows] == [1, 4]
+
+
+@pytest.mark.parametrize("settings", [{"tokens": 0}, {"overlap": 201}, {"max_windows": 0}, {"tokenizer": "mine"}])
+def test_impossible_settings_are_refused(settings):
+    with pytest.raises(InputError):
+        Windowing(**settings)
+
+
+@given(st.text(), st.sampled_from(sorted(TOKENIZERS)))
+def test_every_tokenizer_keeps_every_visible_character_in_order(text, tokenizer):
+    assert "".join(tokenize(text, tokenizer).words()) == "".join(each for each in text if not is_blank(each))
+
+
+def test_the_simple_tokens():
+    words = "Ida | 's | café | cost | $ | 1,902.50 | in | 北 | 京 | .".split(" | ")
+    assert tokenize("Ida's café cost $1,902.50 in 北京.", "simple").words() == words
+
+
+@pytest.mark.parametrize(
+    "text, script",
+    [("Zoë in 北京 today", "Latin"), ("他住在 Oslo 的老城", "Chinese"), ("Москва", "Cyrillic"), ("12?", None)],
+)
+def test_the_main_script(text, script):
+    assert main_script(text) == script
