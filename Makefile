@@ -9,7 +9,7 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --upgrade pip
 	$(BIN)/python -m pip install --editable '.[train,serve,dev]'
-	$(BIN)/python -m bidaf_plugin.app.install
+	$(BIN)/bidaf setup --no-listing
 	touch $@
 
 # The demonstration has a folder of its own, since each run replaces it.

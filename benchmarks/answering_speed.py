@@ -148,9 +148,8 @@ def main() -> None:
     print(f"{'':16} questions/s  ratio  median ms  p99 ms  one-question process s  ratio  peak MB")
     for name, (speed, middle, slow, process, megabytes) in figures.items():
         faster, sooner = speed / figures[PEER][0], figures[PEER][3] / process
-        print(
-            f"{name:16} {speed:11.1f} {faster:6.1f} {middle:10.1f} {slow:7.1f} {process:23.2f} {sooner:6.1f} {megabytes:8.0f}"
-        )
+        print(f"{name:16} {speed:11.1f} {faster:6.1f} {middle:10.1f} {slow:7.1f}", end=" ")
+        print(f"{process:23.2f} {sooner:6.1f} {megabytes:8.0f}")
     if arguments.plot:
         f1 = PUBLISHED_F1 | dict(zip(("default", "fast"), arguments.f1, strict=True))
         plot(arguments.plot, {name: each[0] for name, each in figures.items()}, f1)

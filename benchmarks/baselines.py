@@ -21,7 +21,7 @@ def most_frequent_entity(example: Example) -> str:
 
 
 def sliding_window(example: Example) -> str:
-    """The option whose words, with the question's, weigh most in one stretch of the passage (Richardson et al. 2013)."""
+    """The option whose words, with the question's, weigh most in one stretch of passage (Richardson et al. 2013)."""
     passage = normalised_words(example.passage)
     weights = {word: math.log(1 + 1 / count) for word, count in Counter(passage).items()}
 

@@ -9,6 +9,9 @@ from bidaf_plugin.runtime.bundled import exported_path
 from bidaf_plugin.runtime.pipeline import Backend, answer_record, answer_records
 from bidaf_plugin.text.errors import InputError, needs_allennlp
 
+# Below this score `bidaf ask` says that it has no good answer. docs/models.md shows what that buys.
+GOOD_SCORE = 0.1
+
 
 class _Span(TypedDict):
     answer: str
@@ -74,7 +77,7 @@ class Answerer:
 
     def answer_stream(self, questions: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
         """As `answer_batch`, in constant memory."""
-        records = (dict(each) if type(each) is not dict and _is_plain(each) else each for each in questions)
+        records = (dict(each) if isinstance(each, Mapping) else each for each in questions)
         return answer_records(self._backend, records, self.threads)
 
     def __call__(
@@ -106,14 +109,6 @@ class Answerer:
             spans = [{key: each[key] for key in ("score", "start", "end", "answer")} for each in result["answers"]]
             results.append(spans if top_k > 1 else spans[0])
         return results[0] if len(results) == 1 else results
-
-
-# Below this score `bidaf ask` says that it has no good answer. docs/models.md shows what that buys.
-GOOD_SCORE = 0.1
-
-
-def _is_plain(record: Any) -> bool:
-    return isinstance(record, Mapping) and not isinstance(record, dict)
 
 
 def _backend(path: Path) -> Backend:

@@ -6,6 +6,7 @@
   train_data_path: 'fixtures/own_labels/train.csv',
   validation_data_path: 'fixtures/own_labels/dev.csv',
   dataset_reader+: { distractors: { beside: 0.5, alone: 0.1 } },
+  datasets_for_vocab_creation: ['train'],
   vocabulary+: { min_count: { tokens: 3 } },
   model+: {
     // Each word of your data gets a vector of its own, added to what its pieces give. It starts at zero.
@@ -13,5 +14,10 @@
     // Your answers may be longer than SQuAD's, and the model learns how long they are.
     head+: { max_answer_tokens: 100 },
   },
-  trainer+: { num_epochs: 3, optimizer+: { lr: 0.0006 }, learning_rate_scheduler+: { warmup_steps: 3 } },
+  trainer+: {
+    num_epochs: 3,
+    // Small steps keep what the base knows. The new word vectors have nothing to keep.
+    optimizer+: { lr: 0.0006, parameter_groups: [[['words'], { lr: 0.01 }]] },
+    learning_rate_scheduler+: { warmup_steps: 3 },
+  },
 }

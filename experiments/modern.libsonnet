@@ -9,6 +9,8 @@
   cache_vectors:: { type: 'bidaf-plugin-cache-vectors', folder: 'runs/vector-cache' },
 
   dataset_reader+: { no_answer: true, distractors: { beside: 0.25, alone: 0.08 } },
+  // The pieces spell every word, so the data adds none.
+  datasets_for_vocab_creation: [],
   vocabulary: if $.base == null then { type: 'empty' } else { type: 'bidaf-plugin-extend', base: $.base },
 
   model+: {

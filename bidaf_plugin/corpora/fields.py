@@ -54,7 +54,7 @@ def label(text: Any, offset: Any, place: str) -> Label:
             str(text), int(float(offset.removesuffix(",0").replace(",", "") if type(offset) is str else offset))
         )
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f'{place}: "answer_start" must be a number') from None
+        raise InputError(f"{place}: the answer's offset must be a number, not {str(offset)[:30]!r}") from None
 
 
 def each_record(

@@ -21,7 +21,7 @@ PEOPLE = {"id": 1, "question": "Who built the mill?", "passage": "Omar Reed buil
 def exported(capsys, archive, path, *flags):
     status, output, error = bidaf(capsys, "export", archive, "--output", path, *flags)
     assert status == 0, error
-    return json.loads(output)["output"]
+    return json.loads(output.splitlines()[-1])["output"]
 
 
 @pytest.mark.parametrize("model", ["tiny", "default", "wide"])

@@ -142,7 +142,7 @@ def test_by_keyboard_the_mark_is_right_after_emoji_and_markup_stays_text(page):
 def test_the_examples_at_phone_width(page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.get_by_label("Show the attention").check()
-    for name, answer in (("A mill", "town council"), ("A manual", "four hours"), ("A message", "Harbour Café")):
+    for name, answer in (("A mill", "flood"), ("A manual", "four hours"), ("A message", "Harbour Café")):
         page.get_by_role("button", name=name, exact=True).click()
         expect(page.locator("#marked mark")).to_contain_text(answer)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -1,4 +1,5 @@
 import copy
+import threading
 
 import pytest
 import torch
@@ -63,3 +64,12 @@ def test_the_body_makes_no_tensor_on_another_device(experiment):
     states = model.body(inputs["question"], inputs["passage"])
     states.M.sum().backward()
     assert {parameter.grad.device.type for parameter in model.body.contextual.parameters()} == {"meta"}
+
+
+def test_hooks_see_the_calls_of_one_thread_in_their_order():
+    """AllenNLP checks the order of the first batch's calls, and two threads' calls mixed up can fail that check."""
+    model, threads = small_model("small").train(), []
+    for module in model.modules():
+        module.register_forward_hook(lambda *_: threads.append(threading.current_thread()))
+    model(**batch(QUERIES, model.vocab))
+    assert set(threads) == {threading.current_thread()}

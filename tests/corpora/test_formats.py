@@ -57,6 +57,7 @@ EXPORTS = {
     ),
     "studio.json": json.dumps([studio_task(marked(3, was_cancelled=True), marked(START + 1))]),
     "studio in characters.json": json.dumps([studio_task(marked(START))]),
+    "studio from a data frame.json": json.dumps([studio_task(marked(START + 1.0))]),
     "studio without text.json": json.dumps([studio_task(marked(START + 1, None))]),
     "commas.csv": table(HEADER, ROW),
     "semicolons.csv": "sep=;\n" + table(HEADER, ROW, delimiter=";"),
@@ -124,12 +125,12 @@ def test_babi_stories_restart_only_at_line_one(tmp_path):
 
 
 def test_mctest_takes_its_letters_from_the_file_beside_it(tmp_path):
-    line = 'mc.0\tAuthor: 1\tIda ran.\\newlineTom sat.\tone: Who ran?\tTom\tIda\tmultiple: Said?\t"Go"\tb\tc\n'
+    line = 'mc.0\tAuthor: 1\tIda ran.\\newlineTom sat.\tone: Who ran?\tTom\tIda\tmultiple: Said?\t"Go"\tb\n'
     assert read(tmp_path, line, name="mc.tsv")[0].unlabelled == "no .ans file lies beside this one"
     (tmp_path / "mc.ans").write_bytes(b"B\ta\r\n")
     first, second = read(tmp_path, line, name="mc.tsv")
     assert (first.passage, first.question, first.labels) == ("Ida ran.\nTom sat.", "Who ran?", (("Ida", 1),))
-    assert (second.options, second.labels) == (('"Go"', "b", "c"), (('"Go"', 0),))
+    assert (second.options, second.labels) == (('"Go"', "b"), (('"Go"', 0),))
 
 
 CLOZE = "http://a\n\n@entity1 met @entity2 .\n\n@placeholder was met\n\n@entity2\n\n@entity1:Ida\n@entity2:Tom: Jr\n"

@@ -21,7 +21,7 @@ class ExtendedVocabulary(Vocabulary):
     ) -> Vocabulary:
         """The base's words and pieces under their old ids, then the new data's words."""
         with unpacked(base) as folder:
-            return Vocabulary.from_files_and_instances(instances, str(folder / "vocabulary"), min_count=min_count)
+            return Vocabulary.from_files_and_instances(instances, str(folder / "vocabulary"), min_count=min_count or {})
 
 
 def take_weights(model: torch.nn.Module, base: str) -> None:

@@ -30,9 +30,10 @@ class Ensemble(AnsweringModel):
             member.construct(vocab=_copy_namespaces(vocab, _prefix(number), Vocabulary(), ""))
             for number, member in enumerate(members)
         )
-        self._metrics = type(self.members[0]._metrics)()
+        first: Any = self.members[0]
+        self._metrics = type(first._metrics)()
 
-    def forward(self, queries: list[Query], passage: Texts, **others: Texts) -> Outputs:
+    def forward(self, queries: list[Query], passage: Texts, **others: Texts) -> Outputs:  # type: ignore[override]
         best_only = [replace(query, question=replace(query.question, top_k=1)) for query in queries]
         outputs = []
         for member in self.members:

@@ -47,7 +47,7 @@ class Reader(AnsweringModel):
         if initializer is not None:
             initializer(self)
 
-    def forward(self, queries: list[Query], **texts: Texts) -> Outputs:
+    def forward(self, queries: list[Query], **texts: Texts) -> Outputs:  # type: ignore[override]
         """`texts` are the `question`, the `passage` and any `options`."""
         counts = [{name: len(rows) for name, rows in query.texts().items()} for query in queries]
         first_rows = {name: [0, *accumulate(count[name] for count in counts)] for name in texts}

@@ -66,14 +66,14 @@ class SpanHead(Head):
             log_Z = (windows if self.z is None else torch.cat([windows, self.z])).logsumexp(dim=0)
             if (right := self._right_logit(query, s, e)) is not None:
                 if lesson is not None:
-                    right = torch.lerp(right, self._taught_logit(*lesson, s, e), _TEACHER_SHARE)
+                    right = torch.lerp(right, self._taught_logit(lesson[0], lesson[1], s, e), _TEACHER_SHARE)
                 losses.append(log_Z - right)
             with torch.no_grad():
                 outputs["log_p1"].append((s + e_sum - log_Z).cpu())
                 outputs["log_p2"].append((e + s_sum - log_Z).cpu())
-            logits = (each.detach().cpu().numpy() for each in (s, e))
-            question = query.question
-            outputs["answers"].append(decode(query.windows, *logits, question.top_k, question.max_answer_tokens))
+            logits = [list(each.detach().cpu().numpy()) for each in (s, e)]
+            top_k, longest = query.question.top_k, query.question.max_answer_tokens
+            outputs["answers"].append(decode(query.windows, logits[0], logits[1], top_k, longest))
         return {**outputs, "loss": total(losses, starts)}
 
     def _right_logit(self, query: Query, s: Tensor, e: Tensor) -> Tensor | None:

@@ -32,7 +32,7 @@ class VectorCache:
         texts = [text[text[:, 0] > 0] for text in pieces.cpu().numpy()]
         keys = [self._key(text) for text in texts]
         with self._store.begin() as store:
-            found = [store.get(key) for key in keys]
+            found: list[Any] = [store.get(key) for key in keys]
         if missing := [row for row, vectors in enumerate(found) if vectors is None]:
             computed = self._bert(pieces[missing]).half().cpu().numpy()
             with self._store.begin(write=True) as store:

@@ -9,7 +9,7 @@ from bidaf_plugin.corpora.source import Format, Source
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.scoring import score_exact
 
-_NUMBERED = re.compile(r"\s*(\d{1,9})[ \t]+(\S.*)")
+_NUMBERED = re.compile(r"\s*(\d{1,9})\s+(\S.*)")
 # An editor may have turned the tabs into spaces. The numbers of the supporting facts are optional.
 _QUESTION = re.compile(r"([^?\t]*\?|[^\t]*(?=\t))\s*(.*)")
 

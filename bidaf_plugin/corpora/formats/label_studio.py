@@ -7,7 +7,6 @@ from bidaf_plugin.corpora.example import Example, Label, Task
 from bidaf_plugin.corpora.fields import each_record, label, question_id, required
 from bidaf_plugin.corpora.formats.records import QUESTION_KEYS, by_plain_key, first_key, passage_key
 from bidaf_plugin.corpora.source import BadRecord, Format, Source
-from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.scoring import span_scorer
 
 
@@ -41,9 +40,9 @@ def _labels(result: Any, passage: str, place: str) -> list[Label]:
         return []
     if "start" not in value:
         return [label(text, None, place) for text in value["text"]] if isinstance(value.get("text"), list) else []
-    start, end = value["start"], value.get("end")
-    if type(start) is not int or type(end) is not int:
-        raise InputError(f'{place}: "start" and "end" must be whole numbers, as the Text tag writes them')
+    start, end = (label("", value.get(key), place).offset for key in ("start", "end"))
+    if start is None or end is None:
+        return [label(value.get("text"), None, place)]
     # A browser counts UTF-16 units, so an emoji before the answer counts twice. Newer versions count characters.
     units = passage.encode("utf-16-le", "surrogatepass")
     before, marked = (

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from bidaf_plugin.corpora.example import Example, Task
 from bidaf_plugin.corpora.formats.race import chosen
@@ -11,6 +12,7 @@ from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.scoring import score_exact
 
 _KIND = re.compile(r'"?(one|multiple): *', re.IGNORECASE)
+_WRAPPED = re.compile('"(?:[^"]|"")*"')
 _BEFORE_QUESTIONS = 3
 
 
@@ -24,10 +26,12 @@ def _read(source: Source) -> Iterator[Example]:
     if keys is not None and len(keys) != len(stories):
         raise InputError(f"{source.name}: {len(stories)} stories, but {len(keys)} lines in its .ans file")
     for row, (place, line) in enumerate(stories):
-        cells = list(map(_unquoted, line.rstrip("\t").split("\t")))
+        cells = _cells(line)
         starts = [n for n in range(_BEFORE_QUESTIONS, len(cells)) if _KIND.match(cells[n])]
         if starts[:1] != [_BEFORE_QUESTIONS]:
             raise InputError(f'{place}: expected an id, properties, a story, then a question that starts "one:"')
+        if len({stop - start for start, stop in pairwise([*starts, len(cells)])}) > 1:
+            raise InputError(f"{place}: its questions differ in their number of options; is a cell missing or added?")
         letters = keys[row] if keys else [""] * len(starts)
         if len(letters) != len(starts):
             raise InputError(f"{place}: {len(starts)} questions, but {len(letters)} letters in the .ans file")
@@ -44,13 +48,16 @@ def _answer_lines(name: str) -> list[list[str]] | None:
     return None if found is None else [line.split() for _, line in Source(found).lines()]
 
 
-def _unquoted(cell: str) -> str:
-    """A spreadsheet wraps a cell in quotes and doubles those inside. An option may be a quotation of its own."""
-    inner = cell[1:-1]
-    wrapped = (
-        cell[:1] == cell[-1:] == '"' and '"' not in inner.replace('""', "") and ('""' in inner or _KIND.match(cell))
-    )
-    return inner.replace('""', '"') if wrapped else cell
+def _cells(line: str) -> list[str]:
+    """The published files quote nothing, and an option may be a quotation. A spreadsheet doubles quotes in a cell."""
+    cells = line.rstrip("\t").split("\t")
+    is_quoted = line.startswith('"')
+    return [
+        cell[1:-1].replace('""', '"').strip()
+        if _WRAPPED.fullmatch(cell) and (is_quoted or '""' in cell[1:-1] or _KIND.match(cell))
+        else cell.strip()
+        for cell in cells
+    ]
 
 
 FORMAT = Format("MCTest", Task.CHOICE, _matches, _read)

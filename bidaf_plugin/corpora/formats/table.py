@@ -74,7 +74,8 @@ def _rows(source: Source, header: str, separator: str, names: list[str]) -> Iter
                 row = dict(zip(names, cells + [""] * len(names), strict=False))
                 yield place, _checked(row, place)
     except csv.Error as error:
-        raise InputError(f"{source.name}, {error}; a quote in that row is not closed, or not doubled") from None
+        cause = "a quote in that row is not closed or not doubled, so nothing from there on was read"
+        yield source.name, BadRecord(f"{source.name}, {error}; {cause}")
 
 
 def _cells(source: Source, header: str, separator: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:

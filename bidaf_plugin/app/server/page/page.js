@@ -2,7 +2,7 @@
 
 const EXAMPLES = {
   "A mill": [
-    "Who bought the mill?",
+    "What broke the wheel?",
     "The mill at Elwick was built by Ida Marsh in 1902, on the site of an older forge. It ground wheat for the whole valley until a flood broke its wheel in 1947. The town council bought it for 300 pounds, and reopened it as a museum in 1985.",
   ],
   "A manual": [
