@@ -14,7 +14,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from bidaf_plugin.app.server.routes import Limits, make_app
+from bidaf_plugin.app.server.desk import Limits
+from bidaf_plugin.app.server.routes import make_app
 from tests.helpers import write_pdf
 
 ASKED = {"question": "Who built the mill?", "passage": "Ida Marsh built the mill in 1902."}

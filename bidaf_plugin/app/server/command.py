@@ -3,6 +3,7 @@
 import argparse
 import logging
 import socket
+from importlib.util import find_spec
 
 from bidaf_plugin.api import Answerer
 from bidaf_plugin.app.options import add_model_arguments
@@ -20,12 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    try:
-        import uvicorn
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise InputError("the server needs `pip install fastapi uvicorn`, which the `serve` extra holds")
+    import uvicorn
 
-        from bidaf_plugin.app.server.routes import Limits, make_app
-    except ModuleNotFoundError:
-        raise InputError("the server needs `pip install fastapi uvicorn`, which the `serve` extra holds") from None
+    from bidaf_plugin.app.server.desk import Limits  # It imports asyncio, which other commands do without.
+    from bidaf_plugin.app.server.routes import make_app
+
     if min(arguments.max_body_bytes, arguments.max_waiting) < 1:
         raise InputError("--max-body-bytes and --max-waiting must be positive")
     limits = Limits(arguments.max_body_bytes, arguments.max_waiting)
