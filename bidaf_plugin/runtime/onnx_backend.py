@@ -22,6 +22,8 @@ from bidaf_plugin.text.tokens import Tokens
 _Arrays = dict[str, NDArray]
 LOGITS = ("start_logits", "end_logits")
 _CACHED_TEXTS = 256
+# On a CPU the fused kernel is slower than the sum and the normalisation apart.
+_SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
 class Graph:
@@ -32,7 +34,9 @@ class Graph:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every shape that it has seen.
         try:
-            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                content, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
+            )
         except Exception as error:  # ONNX Runtime's errors share no other base.
             raise InputError(f"ONNX Runtime cannot load the model: {str(error).splitlines()[0]}") from None
         self._inputs = [each.name for each in self._session.get_inputs()]
