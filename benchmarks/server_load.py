@@ -33,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("squad")
     parser.add_argument("--model", default="default")
-    parser.add_argument("--questions", type=int, default=1600, help="a round")
+    parser.add_argument("--questions", type=int, default=640, help="a round")
     parser.add_argument("--rounds", type=int, default=4)
     arguments = parser.parse_args()
     records: list[Any] = [record for _, record in islice(read_questions(arguments.squad), 0, None, 5)]

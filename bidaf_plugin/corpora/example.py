@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from bidaf_plugin.text.scoring import Score, Scorer
 
+NOT_ANSWERED = "the question has no answer yet"
+
 
 class Task(Enum):
     SPAN = "span"

@@ -47,7 +47,10 @@ def test_every_format_shows_every_panel_and_keeps_text_as_text(model, titles, re
 
 
 def test_the_arrays_obey_the_equations(tiny_archive):
-    found = explain(open_archive(tiny_archive), Question("Who built it?", ("Ida built the mill.",)))
+    archive = open_archive(tiny_archive)
+    found = explain(
+        archive.model, archive.validation_dataset_reader, Question("Who built it?", ("Ida built the mill.",))
+    )
     S = np.exp(found.matrices["similarity"].astype(float))
     np.testing.assert_allclose(found.matrices["context_to_query"], S / S.sum(1, keepdims=True), rtol=1e-4)
     np.testing.assert_allclose(found.distributions["query_to_context"], S.max(1) / S.max(1).sum(), rtol=1e-4)

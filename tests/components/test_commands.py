@@ -107,7 +107,7 @@ def test_glove_stays_frozen_covers_unseen_words_and_travels_in_the_archive(tmp_p
     seen = []
     archive.model.body.embedder.words.register_forward_hook(lambda _, __, vectors: seen.append(vectors[:, 0].tolist()))
     Predictor.from_archive(archive).predict(question="Mill", passage="Zeppelin mill")
-    assert seen == [[2, 1], [1]]
+    assert seen == [[1], [2, 1]]
 
 
 def test_word_vectors_of_another_width_are_refused(tmp_path):

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from bidaf_plugin.corpora.example import Example, Label, Task
+from bidaf_plugin.corpora.example import NOT_ANSWERED, Example, Label, Task
 from bidaf_plugin.corpora.source import Format, Source
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.scoring import score_exact
@@ -36,7 +36,7 @@ def _read(source: Source) -> Iterator[Example]:
             continue
         questions += 1
         answer = (asked[2].split("\t")[0] if "\t" in text else " ".join(_before_numbers(asked[2].split()))).strip()
-        labels, unlabelled = ((Label(answer, None),), None) if answer else ((), "the question has no answer yet")
+        labels, unlabelled = ((Label(answer, None),), None) if answer else ((), NOT_ANSWERED)
         question_id = source.made_up_id(questions)
         yield Example(question_id, asked[1].strip(), " ".join(story), labels, score_exact, place, group, unlabelled)
 

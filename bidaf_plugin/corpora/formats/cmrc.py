@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
-from bidaf_plugin.corpora.example import Example, Task
+from bidaf_plugin.corpora.example import NOT_ANSWERED, Example, Task
 from bidaf_plugin.corpora.fields import label, question_id, required
 from bidaf_plugin.corpora.source import Format, Source
 from bidaf_plugin.text.scoring import score_cmrc
@@ -19,7 +19,7 @@ def _read(source: Source) -> Iterator[Example]:
             answers = required(record, "answers", list, place) if "answers" in record else []
             labels = tuple(label(answer, None, place) for answer in answers)
             given_id = question_id(record.get("query_id"), source.made_up_id(next(numbers)), place)
-            unlabelled = None if labels else "the question has no answer yet"
+            unlabelled = None if labels else NOT_ANSWERED
             yield Example(given_id, question, passage, labels, score_cmrc, place, article_place, unlabelled)
 
 

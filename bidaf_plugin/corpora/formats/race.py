@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from bidaf_plugin.corpora.example import Example, Label, Task
+from bidaf_plugin.corpora.example import NOT_ANSWERED, Example, Label, Task
 from bidaf_plugin.corpora.fields import required, texts
 from bidaf_plugin.corpora.source import Format, Source
 from bidaf_plugin.text.errors import InputError
@@ -43,7 +43,7 @@ def _read(source: Source) -> Iterator[Example]:
             options = texts({"options": listed}, "options", at)
             labels = chosen(answer, options, at)
             name = f"{record.get('id') or source.made_up_id(article_number)}#{number + 1}"
-            unlabelled = None if labels else "the question has no answer yet"
+            unlabelled = None if labels else NOT_ANSWERED
             yield Example(name, question, article, labels, score_exact, at, "", unlabelled, options)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
-from bidaf_plugin.corpora.example import Example, Label, Task
+from bidaf_plugin.corpora.example import NOT_ANSWERED, Example, Label, Task
 from bidaf_plugin.corpora.fields import each_record, is_true, label, question_id, required, texts
 from bidaf_plugin.corpora.formats.race import chosen
 from bidaf_plugin.corpora.source import BadRecord, Format, Source
@@ -64,7 +64,7 @@ def span_example(record: dict[str, Any], source: Source, place: str, number: int
     impossible = is_true(record.get("is_impossible")) or str(record.get("answer_category")).upper() == "NOT_GIVEN"
     blank = answers is None or (isinstance(answers, str) and not answers.strip())
     labels = () if impossible or blank else tuple(_labels(answers, offsets, place))
-    unlabelled = "the question has no answer yet" if blank and not impossible else None
+    unlabelled = NOT_ANSWERED if blank and not impossible else None
     group = f"{source.name}, {record.get('title')}"
     return Example(given_id, question, passage, labels, span_scorer(passage, not labels), place, group, unlabelled)
 
@@ -119,7 +119,7 @@ def _read_choices(source: Source) -> Iterator[Example | BadRecord]:
         record = by_plain_key(record)
         options = texts(record, "options", place)
         labels = chosen(record.get("answer", record.get("label")), options, place)
-        unlabelled = None if labels else "the question has no answer yet"
+        unlabelled = None if labels else NOT_ANSWERED
         return Example(*_basics(record, source, place, number), labels, score_exact, place, "", unlabelled, options)
 
     return each_record(source.records(), example)

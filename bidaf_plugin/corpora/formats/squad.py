@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bidaf_plugin.corpora.example import Example, Label, Task
+from bidaf_plugin.corpora.example import NOT_ANSWERED, Example, Label, Task
 from bidaf_plugin.corpora.fields import UniqueIds, is_true, label, question_id, required
 from bidaf_plugin.corpora.source import BadRecord, Format, Source
 from bidaf_plugin.text.errors import InputError
@@ -28,7 +28,7 @@ def _read(source: Source) -> Iterator[Example | BadRecord]:
         except InputError as error:
             yield BadRecord(str(error), record.get("id") if isinstance(record, dict) else None)
             continue
-        unlabelled = None if labels or _is_impossible(record) else "the question has no answer yet"
+        unlabelled = None if labels or _is_impossible(record) else NOT_ANSWERED
         yield Example(
             given_id, question, passage, labels, span_scorer(passage, is_version_2), place, article, unlabelled
         )
