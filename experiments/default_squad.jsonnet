@@ -1,4 +1,4 @@
-// The default bundled model, from scratch. It downloads SQuAD and MiniLM, and caches 4 GB of frozen vectors.
+// The default bundled model, from scratch. It downloads SQuAD and MiniLM, and caches over 3 GB of frozen vectors.
 local squad = (import 'bidaf_squad.jsonnet').recipe;
 
 (import 'modern.libsonnet') + {
