@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 
@@ -46,7 +45,12 @@ def _ends_by_best_span(log_p1: NDArray, log_p2: NDArray, width: int) -> Iterator
     if width == len(log_p1):
         best_start = np.maximum.accumulate(log_p1)
     else:
-        best_start = sliding_window_view(np.concatenate([np.full(width - 1, -np.inf), log_p1]), width).max(axis=1)
+        # The best of the last `width` starts, by doubling the reach of a running maximum.
+        best_start, reach = log_p1.copy(), 1
+        while reach < width:
+            step = min(reach, width - reach)
+            best_start[step:] = np.maximum(best_start[step:], best_start[:-step])
+            reach += step
     scores = best_start + log_p2
     yield int(scores.argmax())
     # Sorting is paid for only by a caller who wants runners-up.

@@ -51,7 +51,8 @@ def answer_records(backend: Backend, records: Iterable[Any], threads: int) -> It
     if threads == 1 or len(first) < 2:
         yield from chain.from_iterable(map(answer_all, chain(first, tasks)))
         return
-    pool = ThreadPoolExecutor(threads, "bidaf")
+    # One spare thread keeps the cores busy while another waits for the interpreter's lock.
+    pool = ThreadPoolExecutor(threads + 1, "bidaf")
     try:
         waiting: deque[Future[list[dict[str, Any]]]] = deque()
         for task in chain(first, tasks):

@@ -1,7 +1,9 @@
 """Tokens -> the arrays that a network reads. Training and both back ends share this."""
 
+import struct
 import sys
 import zlib
+from array import array
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -38,7 +40,7 @@ class Lexicon:
     """A model's words and, if it has any, its BERT word pieces, each with its id."""
 
     def __init__(self, words: Mapping[str, int], pieces: Mapping[str, int]) -> None:
-        self._words = words
+        self._words, self._piece_ids = words, pieces
         self._unknown_piece = pieces.get(_UNKNOWN_PIECE, 0)
         self._splitter = None
         if self._unknown_piece:
@@ -74,8 +76,12 @@ class Lexicon:
         )
 
     def _split(self, word: str) -> bytes:
-        ids = self._splitter.encode(_encodable(word)).ids[:_WORD_PIECES] if self._splitter else []
-        return np.array(ids or [self._unknown_piece], np.int32).tobytes().ljust(4 * _WORD_PIECES, b"\0")
+        # Most words are one piece, and looking that up is several times as fast as splitting.
+        if word.isascii() and word.isalnum() and (whole := self._piece_ids.get(word.lower())):
+            ids = [whole]
+        else:
+            ids = self._splitter.encode(_encodable(word)).ids[:_WORD_PIECES] if self._splitter else []
+        return array("i", ids or [self._unknown_piece]).tobytes().ljust(4 * _WORD_PIECES, b"\0")
 
 
 def vocabulary_entry(word: str) -> str:
@@ -94,10 +100,11 @@ def _encodable(word: str) -> str:
 
 @lru_cache(maxsize=1 << 17)
 def _describe(word: str) -> tuple[str, bytes, bytes, bytes]:
-    spelling = word.encode("utf-8", "replace")[:_WORD_BYTES].ljust(_WORD_BYTES, b"\xff")
+    exact, lower = word.encode("utf-8", "replace"), word.lower().encode("utf-8", "replace")
+    start = lower[:_STEM_LETTERS] if word.isascii() else stem(word).encode("utf-8", "replace")
     shape = word[:1].isupper(), len(word) > 1 and word.isupper(), word[:1].isdigit(), len(word) == 4 and word.isdigit()
-    keys = [zlib.crc32(form.encode("utf-8", "replace")) for form in (word, word.lower(), stem(word))]
-    return vocabulary_entry(word), spelling, bytes(shape), np.array(keys, np.uint32).tobytes()
+    keys = struct.pack("3I", zlib.crc32(exact), zlib.crc32(lower), zlib.crc32(start))
+    return vocabulary_entry(word), exact[:_WORD_BYTES].ljust(_WORD_BYTES, b"\xff"), bytes(shape), keys
 
 
 def _table(rows: Sequence[bytes], dtype: type) -> NDArray:
