@@ -116,6 +116,7 @@ def plot(path: Path, speeds: dict[str, float], f1: dict[str, float]) -> None:
             label = name + ("\n(published F1)" if name in PUBLISHED_F1 else "")
             axes.annotate(label, (speed, f1[name]), (7, 0), textcoords="offset points", va="center")
         axes.set(xscale="log", xlabel=f"questions a second on {os.cpu_count()} cores", ylabel="F1 on SQuAD 1.1 dev")
+        axes.xaxis.set_major_formatter("{x:g}")
         axes.margins(0.15)
         axes.grid(alpha=0.3)
 
