@@ -83,7 +83,7 @@ class Windowing:
             stop = snapped(first + self.tokens, reach)
             yield first, stop
             first = snapped(stop - self.overlap, reach) if self.overlap else stop
-        # The last window is a full one too, since a few words alone are hard to read.
+        # The last window is at least half full, since a few words alone are hard to read.
         yield (min(first, len(passage) - self.tokens // 2) if first else 0), len(passage)
 
 

@@ -109,7 +109,8 @@ class SpanReader(QuestionReader):
         targets = _targets(read, spans)
         if spans and not targets:
             read = (windows[0],)
-        return Query(question_of(example), (question,) * len(read), read, example, True, _targets(read, spans))
+            targets = _targets(read, spans)
+        return Query(question_of(example), (question,) * len(read), read, example, True, targets)
 
     def _cut(self, passage: Tokens, number: int, spans: _Spans) -> list[Window]:
         """A window made for an answer too long for the overlap."""
