@@ -4,8 +4,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding, gelu, layer_norm, linear, pad
 
-from bidaf_plugin.nn.sequences import without_padding
-
 _POSITIONS = 512
 _EPSILON = 1e-12
 
@@ -57,11 +55,11 @@ class FrozenNorm(torch.nn.Module):
 
 def attend(projected: Tensor, mask: Tensor, heads: int, width: int) -> Tensor:
     """softmax(Q K' / sqrt(width / heads)) V for each head. projected = [Q ; K ; V] (B, T, 3 width) -> (B, T, width)."""
-    Q, K, V = (
-        part.reshape(mask.shape[0], -1, heads, width // heads).transpose(1, 2) for part in projected.split(width, dim=2)
-    )
-    scores = (Q * (width // heads) ** -0.5) @ K.transpose(2, 3)
-    return (without_padding(scores, mask[:, None, None]).softmax(dim=3) @ V).transpose(1, 2).flatten(2)
+    # With time first, ONNX Runtime's products read each head where it lies.
+    Q, K, V = projected.transpose(0, 1).reshape(-1, mask.shape[0], 3 * heads, width // heads).split(heads, dim=2)
+    scores = Q.permute(1, 2, 0, 3) @ K.permute(1, 2, 3, 0) * (width // heads) ** -0.5
+    weights = (scores + mask[:, None, None].to(scores.dtype).log()).softmax(dim=3)
+    return (weights @ V.permute(1, 2, 0, 3)).transpose(1, 2).reshape(mask.shape[0], -1, width)
 
 
 class BertLayer(torch.nn.Module):
@@ -113,8 +111,9 @@ class FrozenBert(torch.nn.Module):
         ids = ids.masked_fill(positions == lengths + 1, self._last)
 
         x = self.norm(self.table(ids) + self.positions(positions % _POSITIONS))
+        mask = ids > 0
         for layer in self.layers:
-            x = layer(x, ids > 0)
+            x = layer(x, mask)
 
         words = torch.arange(pieces.shape[1], device=flat.device)[:, None]
         owns = (order[:, None] // pieces.shape[2] == words) & (positions[:-2] < lengths)[:, None]

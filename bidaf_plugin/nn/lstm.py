@@ -6,6 +6,7 @@ from torch import Tensor
 
 from bidaf_plugin.nn.concatenation import Concatenation, dense
 from bidaf_plugin.nn.dropout import SequenceDropout
+from bidaf_plugin.nn.onnx_lstm import onnx_lstm
 from bidaf_plugin.nn.recurrence import Recurrence
 from bidaf_plugin.nn.sequences import pick, reversed_positions
 
@@ -53,8 +54,9 @@ class _Layer(torch.nn.Module):
         self.directions = torch.nn.ModuleList(torch.nn.LSTM(input_dim, hidden_size) for _ in range(directions))
 
     def forward(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
-        is_fast = mask.device.type == "cpu" and not torch.jit.is_tracing()  # An export traces torch's own LSTM.
-        return self.on_cpu(x, mask) if is_fast else self.on_any_device(x, mask)
+        if torch.onnx.is_in_onnx_export():
+            return onnx_lstm(dense(x), mask, *self._stacked_weights())
+        return self.on_cpu(x, mask) if mask.device.type == "cpu" else self.on_any_device(x, mask)
 
     def on_any_device(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
         """The second direction reads each row reversed within its own length, so both meet the padding last."""
@@ -66,10 +68,11 @@ class _Layer(torch.nn.Module):
         return torch.cat(states, dim=2)
 
     def on_cpu(self, x: Tensor | Concatenation, mask: Tensor) -> Tensor:
-        W, V, input_bias, recurrent_bias = (
-            torch.stack(weights) for weights in zip(*(lstm.parameters() for lstm in self.directions), strict=True)
-        )
+        W, V, input_bias, recurrent_bias = self._stacked_weights()
         W = W.flatten(0, 1)
         projected = x.transpose(0, 1).contiguous() @ W.T if isinstance(x, Tensor) else x.linear(W).transpose(0, 1)
         states = Recurrence.apply(projected.unflatten(2, V.shape[:2]), V, input_bias + recurrent_bias, mask.sum(dim=1))
         return states.flatten(2).transpose(0, 1)
+
+    def _stacked_weights(self) -> list[Tensor]:
+        return [torch.stack(weights) for weights in zip(*(lstm.parameters() for lstm in self.directions), strict=True)]
