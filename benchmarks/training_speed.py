@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bidaf_plugin.components.training.runs import training_seconds
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.tokens import tokenize
@@ -26,6 +27,7 @@ CONTENDERS: dict[str, tuple[str, dict[str, Any]]] = {
     "bidaf.jsonnet": ("experiments/bidaf.jsonnet", {}),
     PEER: ("benchmarks/allennlp_models_bidaf.jsonnet", {}),
     "equal sizes": ("experiments/bidaf.jsonnet", {"model.head.output.type": "bidaf_wide"}),
+    "two processes": ("experiments/distributed.jsonnet", {}),
     "Match-LSTM": ("experiments/match_lstm.jsonnet", {}),
 }
 
@@ -65,9 +67,8 @@ def train(name: str, data: Path) -> Run:
     elapsed = time.perf_counter() - started
     if status:
         sys.exit(f"{name} failed:\n{log.read_text()[-2000:]}")
-    hours, minutes, seconds = json.loads((folder / "metrics.json").read_text())["training_duration"].split(":")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(3600 * int(hours) + 60 * int(minutes) + float(seconds), elapsed, peak_bytes / 1e9)
+    return Run(training_seconds(folder), elapsed, peak_bytes / 1e9)
 
 
 def main() -> None:
@@ -75,9 +76,10 @@ def main() -> None:
     parser.add_argument("squad", help="a SQuAD 1.1 file or its URL")
     parser.add_argument("--questions", type=int, default=3000)
     parser.add_argument("--rounds", type=int, default=1, help="how often each is run, in turn; medians are printed")
+    parser.add_argument("--only", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
     arguments = parser.parse_args()
 
-    runs: dict[str, list[Run]] = {name: [] for name in CONTENDERS}
+    runs: dict[str, list[Run]] = {name: [] for name in arguments.only}
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "sample.json")
         try:
@@ -85,7 +87,7 @@ def main() -> None:
         except InputError as error:
             sys.exit(str(error))
         for _ in range(arguments.rounds):
-            for name in CONTENDERS:
+            for name in runs:
                 runs[name].append(train(name, data))
                 print(f"{name}: {count / runs[name][-1].epoch_seconds:.1f} questions/s", file=sys.stderr)
 
@@ -93,7 +95,7 @@ def main() -> None:
     print(f"{count} questions, {os.cpu_count()} cores. Questions/s counts the epoch; the process adds start-up.")
     print(f"{'':16} {'questions/s':>11} {'ratio':>6} {'epoch s':>8} {'process s':>10} {'peak GB':>8}")
     for name, (epoch, process, peak) in medians.items():
-        ratio = medians[PEER].epoch_seconds / epoch
+        ratio = medians[PEER if PEER in medians else arguments.only[0]].epoch_seconds / epoch
         print(f"{name:16} {count / epoch:11.1f} {ratio:5.1f}x {epoch:8.1f} {process:10.1f} {peak:8.2f}")
     print("allennlp-models' network is the wider one: 2.6M parameters to 1.6M. 'equal sizes' is ours at its width.")
 

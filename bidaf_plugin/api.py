@@ -126,7 +126,7 @@ def _backend(path: Path) -> Backend:
         from bidaf_plugin.components.archives import open_archive
         from bidaf_plugin.components.predictors.archive_backend import ArchiveBackend
     archive = open_archive(path)
-    return ArchiveBackend(archive.model, archive.validation_dataset_reader)
+    return ArchiveBackend(archive.model.eval(), archive.validation_dataset_reader)
 
 
 def _cores() -> int:

@@ -64,6 +64,8 @@
   evaluation: { batch_serializer: { type: 'bidaf-plugin-answers' } },
 
   trainer: {
+    type: 'bidaf-plugin',
+    checkpointer: { type: 'bidaf-plugin', save_every_num_batches: 200 },
     num_epochs: 6,
     // A parameter group is the only way to reach torch's faster, fused Adam.
     optimizer: { type: 'adam', lr: 0.005, parameter_groups: [[['.'], { fused: true }]] },

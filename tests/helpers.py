@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from pathlib import Path
 from unittest import mock
@@ -22,7 +23,7 @@ from bidaf_plugin.text.windows import Window
 ROOT = Path(__file__).resolve().parent.parent
 DEV = str(ROOT / "fixtures/squad/dev.json")
 TINY = {"dataset_reader.max_instances": 70, "trainer.num_epochs": 1}
-OTHER_EXPERIMENTS = ("babi", "chinese", "choice", "cloze", "finetune")
+OTHER_EXPERIMENTS = ("babi", "chinese", "choice", "cloze", "distributed", "finetune")
 # The papers' span models.
 EXPERIMENTS = sorted(
     path.relative_to(ROOT / "experiments").with_suffix("").as_posix()
@@ -35,6 +36,11 @@ def allennlp(*arguments):
     """The real command line, in this process, which saves its start-up."""
     with mock.patch.object(sys, "argv", ["allennlp", *map(str, arguments)]):
         main()
+
+
+def executable(*arguments):
+    command = [Path(sys.executable).with_name("allennlp"), *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def bidaf(capsys, *arguments):

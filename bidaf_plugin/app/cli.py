@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from bidaf_plugin import __version__
-from bidaf_plugin.app import ask, check, ensemble, explain, export, init, predict, score, setup
+from bidaf_plugin.app import ask, check, convert, ensemble, explain, export, init, predict, score, setup
 from bidaf_plugin.app.output import printable
 from bidaf_plugin.app.server import command as serve
 from bidaf_plugin.app.study import command as study
@@ -21,6 +21,7 @@ _COMMANDS = {
     "score": score,
     "explain": explain,
     "export": export,
+    "convert": convert,
     "ensemble": ensemble,
     "study": study,
     "setup": setup,

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from bidaf_plugin.app.output import refuse_to_overwrite, replacing
+from bidaf_plugin.app.output import refuse_to_overwrite
+from bidaf_plugin.corpora.writing import replacing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

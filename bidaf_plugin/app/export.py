@@ -4,7 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
-from bidaf_plugin.app.output import refuse_to_overwrite, replacing
+from bidaf_plugin.app.output import refuse_to_overwrite
+from bidaf_plugin.corpora.writing import replacing
 from bidaf_plugin.runtime.bundled import NAMES
 from bidaf_plugin.text.errors import at_place
 

@@ -5,8 +5,8 @@ import logging
 import os
 from pathlib import Path
 
-from bidaf_plugin.app.output import replacing
 from bidaf_plugin.app.setup import PLUGIN
+from bidaf_plugin.corpora.writing import replacing
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,8 @@ def run(arguments: argparse.Namespace) -> None:
     # A wheel holds the folders inside the package, and a checkout beside it.
     root = _PACKAGE if (_PACKAGE / "experiments").is_dir() else _PACKAGE.parent
     found = (path for folder in ("experiments", "fixtures") for path in (root / folder).rglob("*") if path.is_file())
-    files = {path.relative_to(root): path.read_bytes() for path in found if path.suffix not in (".py", ".pyc")}
+    names = (path.relative_to(root) for path in found if path.suffix not in (".py", ".pyc"))
+    files = {name: (root / name).read_bytes() for name in names if "stored" not in name.parts}  # Only tests need those.
     files[Path(".allennlp_plugins")] = f"{PLUGIN}\n".encode()
     new = [path for path in files if not os.path.lexists(path)]
     for path in new:

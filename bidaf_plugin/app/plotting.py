@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from bidaf_plugin.app.output import replacing
+from bidaf_plugin.corpora.writing import replacing
 
 logger = logging.getLogger(__name__)
 

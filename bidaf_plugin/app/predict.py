@@ -11,9 +11,10 @@ from typing import IO, Any
 
 from bidaf_plugin.api import Answerer
 from bidaf_plugin.app.options import add_answer_arguments, add_model_arguments, answer_settings
-from bidaf_plugin.app.output import refuse_to_overwrite, replacing
+from bidaf_plugin.app.output import refuse_to_overwrite
 from bidaf_plugin.corpora.questions import read_questions
 from bidaf_plugin.corpora.source import BadRecord
+from bidaf_plugin.corpora.writing import replacing
 from bidaf_plugin.text.errors import InputError
 
 

@@ -1,19 +1,25 @@
-"""Opens this plugin's archives, and joins several into one."""
+"""Opens archives, this plugin's and allennlp-models', and writes new ones."""
 
 import json
+import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from allennlp.common.meta import META_NAME, Meta
 from allennlp.common.params import remove_keys_from_params
+from allennlp.data import Vocabulary
 from allennlp.models.archival import CONFIG_NAME, Archive, archive_model, load_archive
+from torch import Tensor
 
+from bidaf_plugin.components.converting.convert import convert
 from bidaf_plugin.components.models.base import FORMAT_VERSION
 from bidaf_plugin.components.models.ensemble import joint_vocabulary
-from bidaf_plugin.components.unpacking import unpacked
-from bidaf_plugin.text.errors import InputError
+from bidaf_plugin.components.training.checkpointer import save_whole
+from bidaf_plugin.components.unpacking import WEIGHTS_NAME, read_config, read_weights, unpacked
+from bidaf_plugin.text.errors import InputError, at_place
 
 _READING_KEYS = ("dataset_reader", "validation_dataset_reader", "data_loader", "validation_data_loader", "evaluation")
 
@@ -21,7 +27,16 @@ _READING_KEYS = ("dataset_reader", "validation_dataset_reader", "data_loader", "
 def open_archive(model: str | Path) -> Archive:
     """`model` is a `model.tar.gz`, the run folder that holds it, or a bundled model's name."""
     with unpacked(model) as folder:
-        return load_archive(folder, weights_file=str(folder / "weights.th"))
+        config = read_config(folder, model)
+        with at_place(str(model)):
+            if not config["model"]["type"].startswith("bidaf-plugin"):
+                _write_parts(folder, *convert(config, str(folder / "vocabulary"), read_weights(folder)))
+            return load_archive(folder, weights_file=str(folder / WEIGHTS_NAME))
+
+
+def write_converted(model: Path, output: Path) -> None:
+    archive = open_archive(model)
+    _write_archive(output, archive.config.as_dict(quiet=True), archive.model.vocab, archive.model.state_dict())
 
 
 def write_ensemble(paths: Sequence[Path], output: Path) -> None:
@@ -38,10 +53,18 @@ def write_ensemble(paths: Sequence[Path], output: Path) -> None:
     config = {key: first[key] for key in _READING_KEYS if key in first}
     config["model"] = {"type": "bidaf-plugin-ensemble", "format_version": FORMAT_VERSION, "members": members}
     weights = torch.nn.ModuleList(archive.model for archive in archives).state_dict(prefix="members.")
+    _write_archive(output, config, joint_vocabulary([archive.model.vocab for archive in archives]), weights)
 
+
+def _write_archive(output: Path, config: dict[str, Any], vocab: Vocabulary, weights: Mapping[str, Tensor]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, CONFIG_NAME).write_text(json.dumps(config, indent=2), encoding="ascii")
-        Meta.new().to_file(Path(folder, META_NAME))
-        joint_vocabulary([archive.model.vocab for archive in archives]).save_to_files(str(Path(folder, "vocabulary")))
-        torch.save(weights, Path(folder, "best.th"))
-        archive_model(folder, archive_path=output)
+        _write_parts(Path(folder), config, vocab, weights)
+        archive_model(folder, WEIGHTS_NAME, output)
+
+
+def _write_parts(folder: Path, config: dict[str, Any], vocab: Vocabulary, weights: Mapping[str, Tensor]) -> None:
+    (folder / CONFIG_NAME).write_text(json.dumps(config, indent=2), encoding="ascii")
+    Meta.new().to_file(folder / META_NAME)
+    shutil.rmtree(folder / "vocabulary", ignore_errors=True)
+    vocab.save_to_files(str(folder / "vocabulary"))
+    save_whole(weights, str(folder / WEIGHTS_NAME))

@@ -1,18 +1,26 @@
 """Unpacks an archive safely. AllenNLP's own extraction can write outside its folder."""
 
-import json
+import shutil
 import tarfile
 import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import torch
 from allennlp.models.archival import CONFIG_NAME
+from torch import Tensor
 
+from bidaf_plugin.corpora.fields import required
+from bidaf_plugin.corpora.files import parse_json, read_text
 from bidaf_plugin.runtime.bundled import archive_path
 from bidaf_plugin.text.errors import InputError
-from bidaf_plugin.text.limits import MAX_UNPACKED_BYTES, check_limit
+from bidaf_plugin.text.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES, check_limit
+
+WEIGHTS_NAME = "weights.th"
+_NEEDED = (CONFIG_NAME, WEIGHTS_NAME, "vocabulary/non_padded_namespaces.txt")
 
 
 @contextmanager
@@ -21,24 +29,46 @@ def unpacked(model: str | Path) -> Iterator[Path]:
     path = archive_path(model)
     if path.is_dir():
         path /= "model.tar.gz"
-    with tempfile.TemporaryDirectory() as folder:
+    if not path.exists():
+        raise InputError(f"{path}: no such file")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
         try:
             _extract(path, folder)
-            model_type = json.loads(Path(folder, CONFIG_NAME).read_bytes())["model"]["type"]
-        except InputError:
-            raise
-        except (OSError, EOFError, ValueError, KeyError, tarfile.TarError, zlib.error) as error:
-            cause = "no such file" if not path.exists() else f"not a whole AllenNLP archive ({error})"
-            raise InputError(f"{path}: {cause.splitlines()[0]}") from None
-        if not model_type.startswith("bidaf-plugin"):
-            raise InputError(f"{path}: holds a {model_type!r} model, not one of this plugin's")
-        yield Path(folder)
+        except (EOFError, tarfile.TarError, zlib.error, OSError) as error:
+            if getattr(error, "errno", None):  # The disk's fault, and not the archive's.
+                raise
+            raise InputError(f"{path}: not a whole AllenNLP archive ({str(error).splitlines()[0]})") from None
+        if missing := [needed for needed in _NEEDED if not (folder / needed).is_file()]:
+            raise InputError(f"{path}: not a whole AllenNLP archive (it has no {missing[0]})")
+        yield folder
 
 
-def _extract(path: Path, folder: str) -> None:
+def read_config(folder: Path, model: str | Path) -> dict[str, Any]:
+    place = f"{model}, {CONFIG_NAME}"
+    config = parse_json(read_text(str(folder / CONFIG_NAME)), place)
+    required(required(config, "model", dict, place), "type", str, f"{place}, model")
+    return config
+
+
+def read_weights(folder: Path) -> dict[str, Tensor]:
+    return torch.load(folder / WEIGHTS_NAME, map_location="cpu")
+
+
+def _extract(path: Path, folder: Path) -> None:
     size = 0
-    with tarfile.open(path) as archive:
-        for member in archive:
+    with tarfile.open(path, "r:gz") as archive:
+        for count, member in enumerate(archive, 1):
             size += member.size
             check_limit(f"{path} unpacks to", size, "bytes or more", MAX_UNPACKED_BYTES)
-            archive.extract(member, folder, filter="data")
+            check_limit(f"{path} unpacks to", count, "files or more", MAX_UNPACKED_FILES)
+            if member.isdir():
+                continue
+            # Not tarfile's own filter, which Python has only from 3.10.12 and 3.11.4 on.
+            target = (folder / member.name).resolve()
+            if not member.isfile() or folder not in target.parents:
+                raise InputError(f"{path}: {member.name!r} is not a plain file inside the archive's folder")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("wb") as file:
+                shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore[arg-type]
+        archive.fileobj.read(1 << 20)  # gzip checks its sum only at the end.

@@ -11,7 +11,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from bidaf_plugin.corpora.files import read_text, walk
-from bidaf_plugin.text.errors import InputError, at_place
+from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.limits import MAX_PASSAGE_CHARACTERS, check_limit
 from bidaf_plugin.text.tokens import is_blank
 
@@ -108,9 +108,7 @@ def _read(name: str, warn: Callable[[str], None]) -> Document:
             raise InputError(f"{name}: cannot be read: {error.strerror}") from None
     if name.lower().endswith((".doc", ".docx", ".odt", ".rtf", ".xlsx", ".pptx", ".epub")):
         raise InputError(f"{name}: not a text, Markdown or PDF file; save it as one")
-    with at_place(name):
-        check_limit("has", os.path.getsize(name), "bytes", 4 * MAX_PASSAGE_CHARACTERS)
-    original = read_text(name)
+    original = read_text(name, most_bytes=4 * MAX_PASSAGE_CHARACTERS)
     is_markdown = name.lower().endswith(_MARKDOWN)
     text = _MARKUP.sub(lambda markup: " " * len(markup.group()), original) if is_markdown else original
     if "\0" in text or is_blank(text):

@@ -57,13 +57,19 @@ def label(text: Any, offset: Any, place: str) -> Label:
         raise InputError(f"{place}: the answer's offset must be a number, not {str(offset)[:30]!r}") from None
 
 
+def not_an_object(record: Any, place: str) -> BadRecord | None:
+    if isinstance(record, dict):
+        return None
+    return record if isinstance(record, BadRecord) else BadRecord(f"{place}: must be an object")
+
+
 def each_record(
     records: Iterable[tuple[str, Any]], read: Callable[[dict[str, Any], str, int], Example]
 ) -> Iterator[Example | BadRecord]:
     """`read(record, place, number)` for each, where one bad record does not end the rest."""
     for number, (place, record) in enumerate(records, 1):
-        if not isinstance(record, dict):
-            yield record if isinstance(record, BadRecord) else BadRecord(f"{place}: must be an object")
+        if bad := not_an_object(record, place):
+            yield bad
             continue
         try:
             yield read(record, place, number)

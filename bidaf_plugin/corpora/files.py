@@ -7,17 +7,18 @@ import json
 import os
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from bidaf_plugin.text.errors import InputError
+from bidaf_plugin.text.limits import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_LINE_CHARACTERS, check_limit
 
 # DailyMail has 879,000 files in one folder. They are put in order this many at a time, in constant memory.
 _SORTED_AT_ONCE = 30_000
-# A SQuAD file is one line, and the largest in use have about 100 million characters.
-MAX_LINE_CHARACTERS = 500_000_000
+_BLOCK_BYTES = 1 << 20
 
 
 def expand(path: str | os.PathLike[str], suffixes: tuple[str, ...]) -> Iterator[str]:
@@ -52,51 +53,76 @@ def walk(folder: str, on_error: Callable[[OSError], None] | None = None) -> Iter
                     yield from walk(entry.path, on_error) if entry.is_dir(follow_symlinks=False) else [entry.path]
 
 
-def decode_text(content: bytes, name: str) -> str:
+def decode_text(content: bytes | bytearray, name: str) -> str:
+    """UTF-8, or UTF-16 as Windows saves it."""
     try:
         return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        raise InputError(f"{name}: not UTF-8 text; save it as UTF-8") from None
+    except UnicodeDecodeError as error:
+        raise _not_text(name, error) from None
 
 
-def read_text(name: str) -> str:
-    return "".join(read_lines(name))
+def read_text(name: str, most_bytes: int = MAX_FILE_BYTES) -> str:
+    content = bytearray()
+    with _opened(name) as binary:
+        while block := binary.read(_BLOCK_BYTES):  # A gzipped file's size is not known beforehand.
+            content += block
+            check_limit(f"{name}: has", len(content), "bytes or more", most_bytes)
+    return decode_text(content, name)
 
 
 def read_lines(name: str, errors: str = "strict") -> Iterator[str]:
-    """Each line with its own line end. The file is UTF-8, or UTF-16 as Windows saves it."""
+    """Each line with its own line end."""
     number = 0
-    try:
-        with _open(name) as binary:
-            encoding = json.detect_encoding(binary.peek(4)[:4])  # type: ignore[attr-defined]
-            text = io.TextIOWrapper(binary, encoding, errors, newline="")
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS), ""), 1):
-                if len(line) == MAX_LINE_CHARACTERS:
+    with _opened(name) as binary:
+        encoding = json.detect_encoding(binary.peek(4)[:4])  # type: ignore[attr-defined]
+        text = io.TextIOWrapper(binary, encoding, errors, newline="")
+        try:
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
+                if len(line) > MAX_LINE_CHARACTERS:
                     raise InputError(f"{name}, line {number}: the limit is {MAX_LINE_CHARACTERS:,} characters a line")
                 yield line
-    except UnicodeDecodeError as error:
-        number += error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {number}: not UTF-8 text; save the file as UTF-8") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
+        except UnicodeDecodeError as error:
+            raise _not_text(name, error, number) from None
 
 
 def parse_json(text: str, place: str) -> Any:
     try:
-        return json.loads(text)
+        value = json.loads(text)
+        if not _is_too_deep(value):
+            return value
     except RecursionError:
-        raise InputError(f"{place}: the JSON is nested too deeply") from None
+        pass
     except ValueError as error:
         raise InputError(f"{place}: not valid JSON: {error}") from None
+    raise InputError(f"{place}: the JSON is nested too deeply; the limit is {MAX_JSON_DEPTH} levels")
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [[value]]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        children = chain.from_iterable(each.values() if isinstance(each, dict) else each for each in level)
+        if not (level := [child for child in children if type(child) in (dict, list)]):
+            return False
+    return True
+
+
+def _not_text(name: str, error: UnicodeDecodeError, lines_before: int = 0) -> InputError:
+    line = lines_before + error.object.count(b"\n", 0, error.start) + 1
+    return InputError(f"{name}, line {line}: not UTF-8 text; save the file as UTF-8")
 
 
 def _is_data(name: str, suffixes: tuple[str, ...]) -> bool:
     return name.removesuffix(".gz").endswith(suffixes) and not name.startswith(("readme.", "license.", "licence."))
 
 
-def _open(name: str) -> IO[bytes]:
+@contextmanager
+def _opened(name: str) -> Iterator[IO[bytes]]:
     path = _download(name) if _is_url(name) else Path(name)
-    return gzip.open(path) if name.lower().endswith(".gz") else path.open("rb")  # type: ignore[return-value]
+    try:
+        with gzip.open(path) if name.lower().endswith(".gz") else path.open("rb") as binary:
+            yield binary  # type: ignore[misc]
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _is_url(name: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bidaf_plugin.corpora.example import Example
-from bidaf_plugin.corpora.formats import identify, read_source, records, sources
+from bidaf_plugin.corpora.formats import identify, read_source, sources
 from bidaf_plugin.corpora.source import BadRecord
 
 
@@ -13,8 +13,8 @@ def read_questions(path: str | os.PathLike[str]) -> Iterator[tuple[str, dict[str
     """(place, question) for each record. The ids are those that scoring against the same file expects."""
     for source in sources(path):
         file_format = identify(source)
-        if file_format in (records.FORMAT, records.CHOICE_FORMAT):
-            yield from records.as_questions(source)
+        if file_format.questions:
+            yield from file_format.questions(source)
             continue
         for example in read_source(source, file_format):
             yield (example.place, _question(example)) if isinstance(example, Example) else (source.name, example)

@@ -74,17 +74,28 @@ class Source:
             yield self.name, self.document
 
     @cached_property
+    def first_records(self) -> list[dict[str, Any]]:
+        return [record for _, record in islice(self.records(), _HEAD_LINES) if isinstance(record, dict)]
+
+    @cached_property
     def keys(self) -> set[str]:
         """The lower-cased keys of the first records."""
-        records = (record for _, record in islice(self.records(), _HEAD_LINES) if isinstance(record, dict))
-        return {key.lower() for record in records for key in record}
+        return {key.lower() for record in self.first_records for key in record}
 
 
 class Format(NamedTuple):
+    """A folder stands for its files with the `suffixes`. Of two formats that match a file, the less `loose` reads it.
+
+    `questions` reads records as questions to answer, for a format whose records can hold their own settings.
+    """
+
     name: str
     task: Task
+    suffixes: tuple[str, ...]
     matches: Callable[[Source], bool]
     read: Callable[[Source], Iterator[Example | BadRecord]]
+    loose: int = 0
+    questions: Callable[[Source], Iterator[tuple[str, dict[str, Any] | BadRecord]]] | None = None
 
 
 def _parse_line(line: str, place: str) -> Any:

@@ -7,7 +7,7 @@ from allennlp.common import Registrable
 from allennlp.modules import Highway, TokenEmbedder
 from torch import Tensor
 
-from bidaf_plugin.nn.character_cnn import CharacterCnn
+from bidaf_plugin.nn.character_cnn import CharacterEncoder
 
 # Capitalised, all capitals, starts with a digit, four digits.
 WORD_SHAPES = 4
@@ -18,7 +18,7 @@ MATCH_KEYS = 3
 class Texts(NamedTuple):
     """A batch of texts, in which each distinct word and each distinct text stands once.
 
-    The first five fields describe the D distinct words: word_ids (D,), characters (D, 16), BERT's pieces (D, P),
+    The first five fields describe the D distinct words: word_ids (D,), characters (D, C), BERT's pieces (D, P),
     shapes (D, WORD_SHAPES), and match_keys (D, MATCH_KEYS), which are equal where two words are.
     tokens (N, T) points into them for the N distinct texts, and mask (N, T) marks the real tokens.
     rows (B,) says which distinct text each row of the batch is.
@@ -58,7 +58,10 @@ class HighwayEmbedder(Embedder):
     """
 
     def __init__(
-        self, words: Optional[TokenEmbedder] = None, characters: Optional[CharacterCnn] = None, highway_layers: int = 2
+        self,
+        words: Optional[TokenEmbedder] = None,
+        characters: Optional[CharacterEncoder] = None,
+        highway_layers: int = 2,
     ) -> None:
         super().__init__()
         if words is None and characters is None:

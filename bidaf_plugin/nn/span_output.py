@@ -22,13 +22,16 @@ class BidafOutput(SpanOutput):
     """p1 = softmax(w1 . [G ; M]);  M2 = BiLSTM(M);  p2 = softmax(w2 . [G ; M2]).
 
     G (B, T, 8d), M and M2 (B, T, 2d). The head takes the softmax, since it may run over several passages.
+    A `bias` changes no probability. allennlp-models' logits have one.
     """
 
-    def __init__(self, feature_dim: int, state_dim: int, end_encoder: Lazy[Encoder], dropout: float = 0.0) -> None:
+    def __init__(
+        self, feature_dim: int, state_dim: int, end_encoder: Lazy[Encoder], dropout: float = 0.0, bias: bool = False
+    ) -> None:
         super().__init__()
         self.end_encoder = end_encoder.construct(input_dim=self._end_input_dim(feature_dim, state_dim))
-        self.w1 = torch.nn.Linear(feature_dim + state_dim, 1, bias=False)
-        self.w2 = torch.nn.Linear(feature_dim + self.end_encoder.get_output_dim(), 1, bias=False)
+        self.w1 = torch.nn.Linear(feature_dim + state_dim, 1, bias)
+        self.w2 = torch.nn.Linear(feature_dim + self.end_encoder.get_output_dim(), 1, bias)
         self.dropout = SequenceDropout(dropout)
 
     def forward(self, states: PassageStates) -> tuple[Tensor, Tensor]:
@@ -37,7 +40,8 @@ class BidafOutput(SpanOutput):
         return start_logits, self._logits(self.w2, Concatenation(states.G, M2), states.mask)
 
     def _logits(self, w: torch.nn.Linear, features: Concatenation, mask: Tensor) -> Tensor:
-        return without_padding(self.dropout(features).linear(w.weight).squeeze(2), mask)
+        logits = self.dropout(features).linear(w.weight).squeeze(2)
+        return without_padding(logits if w.bias is None else logits + w.bias, mask)
 
     def _end_input_dim(self, feature_dim: int, state_dim: int) -> int:
         return state_dim

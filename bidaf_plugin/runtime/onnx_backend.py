@@ -4,23 +4,22 @@ Each call reads one text on one thread. Batches gain little on a CPU, and int8 w
 batch, so that an answer depended on its neighbours. Speed comes from calls side by side.
 """
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import Any
 
 import onnxruntime
 from numpy.typing import NDArray
 
 from bidaf_plugin.decoding.answers import Answer
-from bidaf_plugin.runtime.explanation import attention_json, window_of
 from bidaf_plugin.runtime.exported import ExportedModel
 from bidaf_plugin.runtime.questions import Question
+from bidaf_plugin.runtime.reading import LOGITS, Reading, window_of
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.lexicon import Lexicon
 from bidaf_plugin.text.scripts import main_script
 from bidaf_plugin.text.tokens import Tokens
 
 _Arrays = dict[str, NDArray]
-LOGITS = ("start_logits", "end_logits")
 _CACHED_TEXTS = 256
 # On a CPU the fused kernel is slower than the sum and the normalisation apart.
 _SLOWER_FUSED = ["SkipLayerNormFusion"]
@@ -62,18 +61,18 @@ class OnnxBackend:
         return main_script("".join(self._vocabulary))
 
     def answer(self, question: Question) -> list[Answer]:
-        tokens, windows = self._windowing.read(question.text, question.passages)
-        outputs = self.read(tokens, windows)
-        starts, ends = ([each[name][0] for each in outputs] for name in LOGITS)
-        return self._decoder(windows, starts, ends, question.top_k, question.max_answer_tokens)
+        return self.look_inside(question).answers
 
-    def attention(self, question: Question) -> dict[str, Any]:
+    def look_inside(self, question: Question) -> Reading:
         tokens, windows = self._windowing.read(question.text, question.passages)
-        window = windows[window_of(self.answer(question)[0], windows)]
-        (outputs,) = self.read(tokens, [window])
-        return attention_json(tokens, window, {name: each[0] for name, each in outputs.items() if name not in LOGITS})
+        outputs = [{name: batch[0] for name, batch in each.items()} for each in self.read(tokens, windows)]
+        starts, ends = ([each[name] for each in outputs] for name in LOGITS)
+        answers = self._decoder(windows, starts, ends, question.top_k, question.max_answer_tokens)
+        best = window_of(answers, windows)
+        logits = {name: outputs[best].pop(name) for name in LOGITS}
+        return Reading(answers, tokens, windows[best], outputs[best], logits)
 
-    def read(self, question: Tokens, windows: Any) -> list[_Arrays]:
+    def read(self, question: Tokens, windows: Sequence[Tokens]) -> list[_Arrays]:
         asked = _side("question", self._encode(tuple(question.words())))
         passages = (self._encode_passage(tuple(window.words())) for window in windows)
         return [self._read_graph(asked | _side("passage", passage)) for passage in passages]

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from bidaf_plugin.decoding.answers import Answer
 from bidaf_plugin.runtime.questions import Question, answer_json, error_json, parse_question
+from bidaf_plugin.runtime.reading import Reading, attention_json, full_output_json
 from bidaf_plugin.text.errors import InputError
 
 # Neighbouring questions on one passage go to one thread, so that the passage is encoded once.
@@ -25,13 +26,21 @@ class Backend(Protocol):
 
     def answer(self, question: Question) -> list[Answer]: ...
 
-    def attention(self, question: Question) -> dict[str, Any]: ...
+    def look_inside(self, question: Question) -> Reading: ...
 
 
 def answer_record(backend: Backend, record: Any) -> dict[str, Any]:
-    question = parse_question(record, backend.multiple_choice)
-    answer = answer_json(question, backend.answer(question))
-    return answer | {"attention": backend.attention(question)} if question.attention else answer
+    return answer_question(backend, parse_question(record, backend.multiple_choice))
+
+
+def answer_question(backend: Backend, question: Question) -> dict[str, Any]:
+    if not question.looks_inside:
+        return answer_json(question, backend.answer(question))
+    reading = backend.look_inside(question)
+    answer = answer_json(question, reading.answers)
+    if question.attention:
+        answer["attention"] = attention_json(reading)
+    return answer | full_output_json(reading, answer["best_span"]) if question.full_output else answer
 
 
 def answer_records(backend: Backend, records: Iterable[Any], threads: int) -> Iterator[dict[str, Any]]:

@@ -27,6 +27,11 @@ class Question:
     options: tuple[str, ...] = ()
     entities: Mapping[str, str] | None = None
     attention: bool = False
+    full_output: bool = False
+
+    @property
+    def looks_inside(self) -> bool:
+        return self.attention or self.full_output
 
 
 def parse_question(record: Any, multiple_choice: bool = False) -> Question:
@@ -52,6 +57,7 @@ def parse_question(record: Any, multiple_choice: bool = False) -> Question:
         options=options,
         entities=entities,
         attention=bool(record.get("attention")),
+        full_output=bool(record.get("full_output")),
     )
 
 

@@ -4,7 +4,7 @@ import struct
 import sys
 import zlib
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,9 +16,12 @@ from bidaf_plugin.text.tokens import Tokens
 
 WORD_NAMESPACE = "tokens"
 PIECE_NAMESPACE = "pieces"
+# A vocabulary that holds one of these was made by allennlp-models. It keeps typeset apostrophes, and perhaps capitals.
+PLAIN_LOWER_CASE, PLAIN_AS_WRITTEN = "@@words in lower case@@", "@@words as written@@"
 _UNKNOWN_WORD = 1
 _UNKNOWN_PIECE = "[UNK]"
-_WORD_BYTES = 16
+_LEAST_WORD_BYTES = 16
+_MOST_WORD_BYTES = 256
 _WORD_PIECES = 8
 _STEM_LETTERS = 5
 
@@ -47,6 +50,9 @@ class Lexicon:
             self._splitter = Tokenizer(models.WordPiece(dict(pieces), unk_token=_UNKNOWN_PIECE))
             self._splitter.normalizer = normalizers.BertNormalizer()
             self._splitter.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        self._entry: Callable[[str], str] = vocabulary_entry
+        if PLAIN_LOWER_CASE in words or PLAIN_AS_WRITTEN in words:
+            self._entry = str.lower if PLAIN_LOWER_CASE in words else str
         self._pieces = lru_cache(maxsize=1 << 17)(self._split)
 
     def arrays(self, texts: Sequence[Tokens]) -> TextArrays:
@@ -61,12 +67,13 @@ class Lexicon:
         for row, text in enumerate(texts):
             positions[row, : len(text)] = [words.setdefault(word, len(words)) for word in text]
 
-        entries, spellings, shapes, keys = zip(*map(_describe, words), strict=True)
+        spellings, shapes, keys = zip(*map(_describe, words), strict=True)
+        width = max(_LEAST_WORD_BYTES, *map(len, spellings))
         pieces = _table(list(map(self._pieces, words)), np.int32)
         return TextArrays(
-            word_ids=np.array([self._words.get(entry, _UNKNOWN_WORD) for entry in entries], np.int64),
+            word_ids=np.array([self._words.get(entry, _UNKNOWN_WORD) for entry in map(self._entry, words)], np.int64),
             # UTF-8 never uses the byte 255, which the + 1 wraps round to the padding id.
-            characters=(_table(spellings, np.uint8) + np.uint8(1)).astype(np.int64),
+            characters=(_table([each.ljust(width, b"\xff") for each in spellings], np.uint8) + 1).astype(np.int64),
             pieces=pieces[:, : max(1, pieces.any(axis=0).sum())].astype(np.int64),
             shapes=_table(shapes, np.uint8).astype(np.int64),
             match_keys=_table(keys, np.uint32).astype(np.int64),
@@ -99,12 +106,12 @@ def _encodable(word: str) -> str:
 
 
 @lru_cache(maxsize=1 << 17)
-def _describe(word: str) -> tuple[str, bytes, bytes, bytes]:
+def _describe(word: str) -> tuple[bytes, bytes, bytes]:
     exact, lower = word.encode("utf-8", "replace"), word.lower().encode("utf-8", "replace")
     start = lower[:_STEM_LETTERS] if word.isascii() else stem(word).encode("utf-8", "replace")
     shape = word[:1].isupper(), len(word) > 1 and word.isupper(), word[:1].isdigit(), len(word) == 4 and word.isdigit()
     keys = struct.pack("3I", zlib.crc32(exact), zlib.crc32(lower), zlib.crc32(start))
-    return vocabulary_entry(word), exact[:_WORD_BYTES].ljust(_WORD_BYTES, b"\xff"), bytes(shape), keys
+    return exact[:_MOST_WORD_BYTES], bytes(shape), keys
 
 
 def _table(rows: Sequence[bytes], dtype: type) -> NDArray:

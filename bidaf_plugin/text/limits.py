@@ -11,7 +11,13 @@ MAX_PASSAGES = 100_000
 MAX_OPTIONS = 1_000
 # Of a passage that is read in one piece, as bAbI stories and multiple-choice passages are.
 MAX_WHOLE_PASSAGE_TOKENS = 5_000
+# A SQuAD file is one line, and the largest in use have about 100 million characters.
+MAX_LINE_CHARACTERS = 500_000_000
+# Of a file that is read in one piece, as a JSON document is, after any gunzipping.
+MAX_FILE_BYTES = 1_000_000_000
+MAX_JSON_DEPTH = 100
 MAX_UNPACKED_BYTES = 4_000_000_000
+MAX_UNPACKED_FILES = 10_000
 
 
 def check_size(question: str, passages: Sequence[str], options: Sequence[str] = ()) -> None:

@@ -21,6 +21,7 @@ _BLANK = r"\s\u200b\ufeff"
 # spaCy takes quadratic time on a long run of punctuation, so no chunk is longer than this.
 _LONGEST_CHUNK = 64
 _CHUNK = re.compile(f"[{_ALONE}]|[^{_ALONE}{_BLANK}]{{1,{_LONGEST_CHUNK}}}")
+_PLAIN_CHUNK = re.compile(r"[\ud800-\udfff]|[^\s\ud800-\udfff]{1,256}")
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u00ad])"
 _SIMPLE_TOKEN = re.compile(
     rf"\d{{1,20}}(?:[.,]\d{{1,20}}){{1,8}}|{_LETTER}{{1,{_LONGEST_CHUNK}}}|['’]s\b|[^{_BLANK}]",
@@ -67,8 +68,8 @@ def tokenize(text: str, tokenizer: str = "spacy") -> Tokens:
     return Tokens(text, starts, ends)
 
 
-def _spacy_spans(text: str) -> Iterator[tuple[int, int]]:
-    for chunk in _CHUNK.finditer(text):
+def _spacy_spans(text: str, chunks: re.Pattern[str]) -> Iterator[tuple[int, int]]:
+    for chunk in chunks.finditer(text):
         position = chunk.start()
         for length in _token_lengths(chunk.group()):
             yield position, position + length
@@ -76,7 +77,10 @@ def _spacy_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 TOKENIZERS: dict[str, Callable[[str], Iterator[tuple[int, int]]]] = {
-    "spacy": _spacy_spans,
+    # Typeset apostrophes split as typed ones do.
+    "spacy": lambda text: _spacy_spans(text.replace("’", "'"), _CHUNK),
+    # spaCy's tokens as they are, which is what a model of allennlp-models has learnt from.
+    "plain_spacy": lambda text: _spacy_spans(text, _PLAIN_CHUNK),
     # Numbers, runs of letters, 's, and each other character alone. It needs no time to start.
     "simple": lambda text: map(re.Match.span, _SIMPLE_TOKEN.finditer(text)),
     "cloze": lambda text: map(re.Match.span, _CLOZE_TOKEN.finditer(text)),
@@ -88,8 +92,7 @@ def _token_lengths(chunk: str) -> tuple[int, ...]:
     # spaCy would leave these whole, and it cannot encode a lone surrogate.
     if len(chunk) == 1 or (chunk.isascii() and chunk.isalpha() and chunk not in _spacy_tokenizer().rules):
         return (len(chunk),)
-    # Typeset apostrophes split as typed ones do, and the lengths stay the same.
-    return tuple(len(token) for token in _spacy_tokenizer()(chunk.replace("’", "'")))
+    return tuple(len(token) for token in _spacy_tokenizer()(chunk))
 
 
 @cache

@@ -34,8 +34,7 @@ def test_a_study_runs_resumes_and_refuses_other_settings(tmp_path, capsys):
     assert "questions was 40" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("cut_checkpoint, steps_left", [(False, 2), (True, 4)])
-def test_an_interrupted_run_goes_on_from_its_checkpoint(tmp_path, monkeypatch, cut_checkpoint, steps_left):
+def test_an_interrupted_run_goes_on_from_its_checkpoint(tmp_path, monkeypatch):
     step, steps = GradientDescentTrainer.batch_outputs, []
 
     def counted(*arguments, **keywords):
@@ -47,11 +46,8 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint(tmp_path, monkeypatch, c
     monkeypatch.setattr(GradientDescentTrainer, "batch_outputs", counted)
     with pytest.raises(KeyboardInterrupt):
         train_or_resume(SMALL.config("bidaf", 1), tmp_path)
-    if cut_checkpoint:
-        checkpoint = next(tmp_path.glob("training_state_*.th"))
-        checkpoint.write_bytes(checkpoint.read_bytes()[:999])
     train_or_resume(SMALL.config("bidaf", 1), tmp_path)
-    assert len(steps) - 3 == steps_left
+    assert len(steps) - 3 == 2
 
 
 def test_every_variant_is_studied_and_a_recipe_does_not_undo_it():

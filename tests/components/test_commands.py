@@ -1,9 +1,6 @@
 """`allennlp train`, `evaluate` and `predict`, as users type them."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import torch
@@ -11,12 +8,7 @@ from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 
 from bidaf_plugin.app.cli import main as bidaf
-from tests.helpers import DEV, EXPERIMENTS, TINY, allennlp, json_lines, record, train, write_squad
-
-
-def executable(*arguments):
-    command = [Path(sys.executable).with_name("allennlp"), *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+from tests.helpers import DEV, EXPERIMENTS, TINY, allennlp, executable, json_lines, record, train, write_squad
 
 
 def test_the_readme_run_learns_quietly_and_answers(tmp_path):

@@ -49,7 +49,11 @@ def test_a_bad_member_is_named_and_nothing_is_written(tiny_archive, tmp_path, ca
     (tmp_path / "config.json").write_text('{"model": {"type": "bidaf"}}')
     with tarfile.open(tmp_path / "stock", "w:gz") as archive:
         archive.add(tmp_path / "config.json", "config.json")
-    for name, message in {"none": "no such file", "cut": "not a whole", "stock": "holds a 'bidaf' model"}.items():
+    for name, message in {
+        "none": "no such file",
+        "cut": "not a whole",
+        "stock": "not a whole AllenNLP archive (it has no weights.th)",
+    }.items():
         assert bidaf(["ensemble", str(tmp_path / name), "--output", str(tmp_path / "out/joined.tar.gz")]) == 1
         assert f"{name}: {message}" in capsys.readouterr().err
     assert not list((tmp_path / "out").iterdir())

@@ -157,7 +157,7 @@ def test_a_folder_of_cloze_files_streams(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "text, task, message",
     [
-        (CLOZE, Task.SPAN, r"found cloze questions \(CNN.*expected span questions \(SQuAD JSON"),
+        (CLOZE, Task.SPAN, r"found cloze questions \(CNN.*expected span questions \(.*SQuAD JSON"),
         (EXPORTS["commas.csv"], Task.CHOICE, r"found span questions \(CSV.*expected multiple-choice questions \(RACE"),
         ("Dear Ida,\nhello.", Task.LABEL, "found text that starts 'Dear Ida,'.*expected bAbI questions"),
         ("context,question,answer\nIda, a miller,Who?,Ida", None, "line 2: 4 cells under 3 columns"),

@@ -30,6 +30,7 @@ _QUESTION = _object(
     threshold=_PROBABILITY | {"description": "Abstain if the best score is lower."},
     max_answer_tokens={"type": "integer", "minimum": 1},
     attention={"type": "boolean", "default": False},
+    full_output={"type": "boolean", "default": False, "description": "Adds the keys of allennlp-models' predictor."},
 ) | {"examples": [{"question": "Who built the mill?", "passage": "Ida Marsh built the mill in 1902."}]}
 _SPAN = {"answer": _TEXT, "score": _PROBABILITY, "start": _INDEX, "end": _INDEX}
 _ANSWER = _object(

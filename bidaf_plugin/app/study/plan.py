@@ -53,7 +53,7 @@ class Settings:
         config["validation_data_path"] = None
         config["dataset_reader"]["max_instances"] = self.questions
         config["trainer"]["num_epochs"] = self.epochs or config["trainer"]["num_epochs"]
-        config["trainer"]["checkpointer"] = {"save_every_num_seconds": 120, "keep_most_recent_by_count": 1}
+        config["trainer"]["checkpointer"] |= {"save_every_num_seconds": 120, "keep_most_recent_by_count": 1}
         if config["vocabulary"]:
             # Frozen vectors for just the words that occur score as all of GloVe would, and load and save faster.
             config["vocabulary"]["min_pretrained_embeddings"] = {}

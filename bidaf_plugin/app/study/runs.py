@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from bidaf_plugin.app.output import replacing, write_text
+from bidaf_plugin.app.output import write_text
+from bidaf_plugin.corpora.writing import replacing
 
 ARCHIVE, RESULT, PREDICTIONS = "model.tar.gz", "result.json", "predictions.jsonl"
 

@@ -1,7 +1,6 @@
 """bAbI questions, whose answer is one of a fixed set of labels."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Optional
 
 from allennlp.data import DatasetReader, Instance
@@ -29,9 +28,6 @@ class BabiReader(QuestionReader):
 
     def _query(self, question: Question) -> Query:
         return Query(question, (tokenize(question.text, "simple"),), (whole_passage(question),))
-
-    def _with_label(self, query: Query, example: Example) -> Query:
-        return replace(query, learnable=True)
 
     def _queries(self, examples: Iterator[Example], report: ReadingReport) -> Iterator[Query]:
         for query in super()._queries(examples, report):

@@ -5,12 +5,13 @@ import signal
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 
 from allennlp.data import DatasetReader, Instance
 
 from bidaf_plugin.components.dataset_readers.query import Query
 from bidaf_plugin.components.dataset_readers.report import ReadingReport
+from bidaf_plugin.components.dataset_readers.shards import shard
 from bidaf_plugin.components.plain_errors import show_input_errors_plainly
 from bidaf_plugin.corpora.example import Example, Task
 from bidaf_plugin.corpora.formats import read_examples
@@ -32,14 +33,9 @@ class QuestionReader(DatasetReader):
     def __init__(
         self, for_training: bool = False, max_instances: int | None = None, serialization_dir: str | None = None
     ) -> None:
-        super().__init__(
-            max_instances,
-            manual_distributed_sharding=True,
-            manual_multiprocess_sharding=True,
-            serialization_dir=serialization_dir,
-        )
+        super().__init__(max_instances, serialization_dir=serialization_dir)
         show_input_errors_plainly()
-        self._for_training = for_training
+        self.for_training = for_training
 
     def text_to_instance(self, question: Question) -> Instance:
         return self._instance(self._query(question))
@@ -47,9 +43,9 @@ class QuestionReader(DatasetReader):
     def _query(self, question: Question) -> Query:
         raise NotImplementedError
 
-    def _with_label(self, query: Query, example: Example) -> Query | str:
-        """The query made learnable, or the reason why it cannot be."""
-        raise NotImplementedError
+    def _labelled(self, query: Query, example: Example, report: ReadingReport) -> Query:
+        """The query made learnable, or left as it is with the reason in `report`."""
+        return replace(query, learnable=True)
 
     def _queries(self, examples: Iterator[Example], report: ReadingReport) -> Iterator[Query]:
         for example in examples:
@@ -57,41 +53,39 @@ class QuestionReader(DatasetReader):
                 query = self._query(question_of(example))
             yield query if example.unlabelled else self._labelled(replace(query, example=example), example, report)
 
-    def _labelled(self, query: Query, example: Example, report: ReadingReport) -> Query:
-        labelled = self._with_label(query, example)
-        if isinstance(labelled, str):
-            self._note_unusable(example, labelled, report)
-            return query
-        return labelled
-
     def _instance(self, query: Query) -> Instance:
         return query.as_instance()
 
     def _note_unusable(self, example: Example, reason: str, report: ReadingReport) -> None:
-        report.note(example, "left out" if self._for_training else "scored without a loss", reason)
+        report.note(example, "left out" if self.for_training else "scored without a loss", reason)
 
-    def _read(self, file_path: str | os.PathLike[str]) -> Iterator[Instance]:
+    def read(self, file_path: str | os.PathLike[str]) -> Iterator[Instance]:  # type: ignore[override]
         worker, process = self.get_worker_info(), self.get_distributed_info()
         if worker is not None:  # It inherits a handler that prints a traceback when the loader ends it.
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
         report = ReadingReport()
         try:
             queries = self._queries(self._examples(file_path, report), report)
-            kept = (query for query in queries if query.learnable or not self._for_training)
+            kept = (query for query in queries if query.learnable or not self.for_training)
             if (first := next(kept, None)) is None:
-                report.refuse(str(file_path), "trained on" if self._for_training else "scored")
-            # Sharding what is left after the checks keeps the shards even.
-            yield from map(self._instance, self.shard_iterable(chain([first], kept)))
+                report.refuse(str(file_path), "trained on" if self.for_training else "scored")
+            # Only what is left after the checks is dealt out, which keeps the shards even.
+            own: Iterator[Query] = islice(chain([first], kept), self.max_instances)
+            if process and self.for_training:
+                own = shard(own, process.global_rank, process.world_size)
+            if worker:
+                own = islice(own, worker.id, None, worker.num_workers)
+            yield from map(self._instance, own)
         finally:
             if report.questions and not (worker and worker.id) and not (process and process.global_rank):
-                report.publish(str(file_path), self.serialization_dir if self._for_training else None)
+                report.publish(str(file_path), self.serialization_dir if self.for_training else None)
 
     def _examples(self, path: str | os.PathLike[str], report: ReadingReport) -> Iterator[Example]:
         for example in read_examples(path, self.task):
             report.questions += 1
             with at_place(example.place):
                 check_size(example.question, [example.passage], example.options)
-            if self._for_training and (example.unlabelled or is_blank(example.question)):
+            if self.for_training and (example.unlabelled or is_blank(example.question)):
                 report.note(example, "left out", example.unlabelled or "the question is blank")
                 continue
             if example.unlabelled:

@@ -1,12 +1,10 @@
 """Multiple-choice questions, with any number of options."""
 
-from dataclasses import replace
-
 from allennlp.data import DatasetReader
 
 from bidaf_plugin.components.dataset_readers.base import QuestionReader, whole_passage
 from bidaf_plugin.components.dataset_readers.query import Query
-from bidaf_plugin.corpora.example import Example, Task
+from bidaf_plugin.corpora.example import Task
 from bidaf_plugin.runtime.questions import Question
 from bidaf_plugin.text.limits import check_limit
 from bidaf_plugin.text.tokens import tokenize
@@ -22,6 +20,3 @@ class ChoiceReader(QuestionReader):
         options = tuple(tokenize(option, "simple") for option in question.options)
         check_limit("padded, the options have", len(options) * max(map(len, options)), "tokens", _MAX_OPTION_TOKENS)
         return Query(question, (tokenize(question.text, "simple"),), (whole_passage(question),), options=options)
-
-    def _with_label(self, query: Query, example: Example) -> Query:
-        return replace(query, learnable=True)

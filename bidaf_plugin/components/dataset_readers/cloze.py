@@ -8,6 +8,7 @@ from allennlp.data import DatasetReader, Instance
 
 from bidaf_plugin.components.dataset_readers.base import QuestionReader, question_of
 from bidaf_plugin.components.dataset_readers.query import Query, Target
+from bidaf_plugin.components.dataset_readers.report import ReadingReport
 from bidaf_plugin.corpora.example import Example, Label, Task
 from bidaf_plugin.runtime.questions import Question
 from bidaf_plugin.text.errors import InputError
@@ -47,17 +48,19 @@ class ClozeReader(QuestionReader):
             raise InputError("a cloze passage marks its candidates as @entity0, @entity1 and so on; this one has none")
         return Query(question, (tokenize(question.text, "cloze"),) * len(windows), tuple(windows))
 
-    def _with_label(self, query: Query, example: Example) -> Query | str:
+    def _labelled(self, query: Query, example: Example, report: ReadingReport) -> Query:
         centres = [window.own_starts.start for window in query.windows]
         targets = tuple(
             Target(number, centre, centre)
             for number, (window, centre) in enumerate(zip(query.windows, centres, strict=True))
             if window.text[window.starts[centre] : window.ends[centre]] == example.labels[0].text
         )
-        return replace(query, learnable=True, targets=targets) if targets else "the answer is not in the passage"
+        if not targets:
+            self._note_unusable(example, "the answer is not in the passage", report)
+        return replace(query, learnable=bool(targets), targets=targets)
 
     def _instance(self, query: Query) -> Instance:
-        return _Reshuffling(query, self) if self._for_training and query.example else query.as_instance()
+        return _Reshuffling(query, self) if self.for_training and query.example else query.as_instance()
 
     def reshuffled(self, query: Query) -> Query:
         example = query.example

@@ -50,11 +50,11 @@ class SpanReader(QuestionReader):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        if (distractors or max_question_tokens) and not self._for_training:
+        if (distractors or max_question_tokens) and not self.for_training:
             raise InputError("distractors and max_question_tokens need for_training")
         self.windowing = windows or WindowSettings()
         self._distractors = distractors
-        self._no_answer = no_answer or not self._for_training
+        self._no_answer = no_answer or not self.for_training
         self._max_question_tokens = max_question_tokens
 
     def _query(self, question: Question) -> Query:
@@ -62,7 +62,7 @@ class SpanReader(QuestionReader):
         return Query(question, (tokens,) * len(windows), windows)
 
     def _queries(self, examples: Iterator[Example], report: ReadingReport) -> Iterator[Query]:
-        return self._with_distractors(examples, report) if self._for_training else super()._queries(examples, report)
+        return self._training_queries(examples, report) if self.for_training else super()._queries(examples, report)
 
     def _labelled(self, query: Query, example: Example, report: ReadingReport) -> Query:
         spans = self._spans(example, report)
@@ -71,7 +71,7 @@ class SpanReader(QuestionReader):
             self._note_unusable(example, "the answer is not in the windows that rank best", report)
         return replace(query, learnable=bool(targets) or not example.labels, targets=targets)
 
-    def _with_distractors(self, examples: Iterator[Example], report: ReadingReport) -> Iterator[Query]:
+    def _training_queries(self, examples: Iterator[Example], report: ReadingReport) -> Iterator[Query]:
         # A seed of its own, so that every worker and process makes the same stream before it takes its shard.
         chance = random.Random(0)
         for _, group in groupby(examples, lambda example: example.group):

@@ -15,7 +15,8 @@ from bidaf_plugin.components.models.span_head import SpanHead
 from bidaf_plugin.nn.attention_flow import AttentionFlow
 from bidaf_plugin.nn.span_output import BidafOutput
 from bidaf_plugin.runtime.exported import ExportedModel
-from bidaf_plugin.runtime.onnx_backend import LOGITS, OnnxBackend
+from bidaf_plugin.runtime.onnx_backend import OnnxBackend
+from bidaf_plugin.runtime.reading import LOGITS
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.lexicon import PIECE_NAMESPACE, WORD_NAMESPACE
 from bidaf_plugin.text.tokens import tokenize
@@ -28,7 +29,7 @@ _CHECKED = [
     ("To whom did her son sell the mill, after all?", _STORY * 3),
     ("Day", "Tuesday"),
     ("小明住在哪里？", "小明住在北京，在上海工作。"),
-    ("How much was paid?", _STORY[47:]),
+    ("How much was paid, uncharacteristically?", _STORY[47:]),
 ]
 # The largest difference in any start's or end's probability.
 _TOLERANCE = {"fp32": 1e-3, "int8": 0.25}

@@ -13,7 +13,7 @@ from torch import Tensor
 from bidaf_plugin.components.models.reader import Reader
 from bidaf_plugin.nn.embedder import Texts
 from bidaf_plugin.nn.interaction import Encoded
-from bidaf_plugin.runtime.onnx_backend import LOGITS
+from bidaf_plugin.runtime.reading import LOGITS
 
 _OPSET = 17
 _NARROW = 16
@@ -32,7 +32,9 @@ class _Call(torch.nn.Module):
 
 
 def encode_graph(model: Reader, passage: Texts) -> bytes:
-    words = {name: {0: "words"} for name in Texts._fields[:5]} | {"pieces": {0: "words", 1: "pieces"}}
+    words = {name: {0: "words"} for name in Texts._fields[:5]} | {
+        name: {0: "words", 1: name} for name in ("characters", "pieces")
+    }
     inputs = words | {name: {0: "texts", 1: "tokens"} for name in ("tokens", "mask")} | {"rows": {0: "batch"}}
     call = _Call(model, lambda *fields: model.body.encode(Texts._make(fields)).states)
     return _trace(call, tuple(passage), inputs, {"states": {0: "batch", 1: "tokens"}})

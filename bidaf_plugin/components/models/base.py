@@ -18,7 +18,7 @@ class AnsweringModel(Model):
     """A model whose `forward` gives `answers`: a ranked list of `Answer` for each query."""
 
     default_predictor = "bidaf-plugin"
-    _metrics: Metrics
+    metrics: Metrics
 
     def __init__(
         self, vocab: Vocabulary, format_version: int, regularizer: Optional[RegularizerApplicator] = None
@@ -31,4 +31,4 @@ class AnsweringModel(Model):
         return {"answers": output_dict["answers"]}
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
-        return self._metrics.get(reset)
+        return self.metrics.get(reset)

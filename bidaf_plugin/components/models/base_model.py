@@ -7,7 +7,7 @@ from typing import Optional
 import torch
 from allennlp.data import Instance, Vocabulary
 
-from bidaf_plugin.components.unpacking import unpacked
+from bidaf_plugin.components.unpacking import read_config, read_weights, unpacked
 from bidaf_plugin.text.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,9 @@ class ExtendedVocabulary(Vocabulary):
 def take_weights(model: torch.nn.Module, base: str) -> None:
     """Every weight of the base that the model has a place for. A table of words may have grown."""
     with unpacked(base) as folder:
-        weights = torch.load(folder / "weights.th", map_location="cpu")
+        if (model_type := read_config(folder, base)["model"]["type"]) != "bidaf-plugin":
+            raise InputError(f"{base}: holds a {model_type!r} model, and only a 'bidaf-plugin' one can be a base")
+        weights = read_weights(folder)
     own = model.state_dict()
     # Without its values a frozen part would stay zero for ever.
     if missing := [name for name, _ in model.named_buffers() if name not in weights]:

@@ -31,7 +31,7 @@ class Ensemble(AnsweringModel):
             for number, member in enumerate(members)
         )
         first: Any = self.members[0]
-        self._metrics = type(first._metrics)()
+        self.metrics = type(first.metrics)()
 
     def forward(self, queries: list[Query], passage: Texts, **others: Texts) -> Outputs:  # type: ignore[override]
         best_only = [replace(query, question=replace(query.question, top_k=1)) for query in queries]
@@ -46,7 +46,7 @@ class Ensemble(AnsweringModel):
             for index, query in enumerate(queries)
         ]
         voted = {"answers": answers, "loss": torch.stack([output["loss"] for output in outputs]).mean()}
-        self._metrics.add(queries, voted)
+        self.metrics.add(queries, voted)
         return voted
 
     def extend_embedder_vocab(self, embedding_sources_mapping: Any = None) -> None:

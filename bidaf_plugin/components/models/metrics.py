@@ -2,42 +2,51 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import torch
-from allennlp.common.util import is_distributed
 from torch import Tensor
 
 from bidaf_plugin.components.dataset_readers.query import Query
 from bidaf_plugin.components.models.head import Outputs
+from bidaf_plugin.components.training.processes import from_every_process
 from bidaf_plugin.decoding.answers import Answer, span_answer
 
 _NAMES = ("start_acc", "end_acc", "span_acc", "em", "f1")
+# The sums and the counts, by name.
+Totals = tuple[dict[str, float], dict[str, int]]
 
 
 class Metrics:
-    """Means by name."""
+    """Means by name. While it `spans_processes`, an epoch's means are over all processes of a distributed run."""
 
     def __init__(self, *names: str) -> None:
+        self.spans_processes = False
         self._names = names
-        self._sums: Counter[str] = Counter()
-        self._counts: Counter[str] = Counter()
+        self.restart_from([])
 
     def add(self, queries: Sequence[Query], outputs: Outputs) -> None:
         raise NotImplementedError
 
     def get(self, reset: bool) -> dict[str, float]:
         """Names beyond the first ones appear only at the end of an epoch, which keeps the progress bar short."""
-        sums, counts = self._sums, self._counts
+        # Once an epoch, because processes with uneven batches would wait for each other for ever.
+        if reset and self.spans_processes:
+            self.restart_from(from_every_process(self.totals()))
+        names = [*self._names, *(sorted(self._counts.keys() - self._names) if reset else ())]
+        means = {name: self._sums[name] / max(self._counts[name], 1) for name in names}
         if reset:
-            self._sums, self._counts = Counter(), Counter()
-            # Once an epoch, because processes with uneven batches would wait for each other for ever.
-            if is_distributed():
-                gathered: list[Any] = [None] * torch.distributed.get_world_size()
-                torch.distributed.all_gather_object(gathered, (sums, counts))
-                sums, counts = (sum(side, Counter()) for side in zip(*gathered, strict=True))
-        names = [*self._names, *(sorted(counts.keys() - self._names) if reset else ())]
-        return {name: sums[name] / max(counts[name], 1) for name in names}
+            self.restart_from([])
+        return means
+
+    def totals(self) -> Totals:
+        return dict(self._sums), dict(self._counts)
+
+    def restart_from(self, parts: Sequence[Totals]) -> None:
+        self._sums: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
+        for sums, counts in parts:
+            self._sums.update(sums)
+            self._counts.update(counts)
 
     def _count(self, values: Mapping[str, float]) -> None:
         self._sums.update(values)

@@ -41,7 +41,7 @@ class Reader(AnsweringModel):
         self.head = head.construct(
             vocab=vocab, feature_dim=body.interaction.get_feature_dim(), state_dim=body.interaction.get_output_dim()
         )
-        self._metrics = SpanMetrics() if self.head.answers_with_spans else Accuracy()
+        self.metrics = SpanMetrics() if self.head.answers_with_spans else Accuracy()
         if pretrained_file is not None:
             take_weights(self, pretrained_file)
         if initializer is not None:
@@ -68,5 +68,5 @@ class Reader(AnsweringModel):
             outputs = side_by_side(read, parts, [each for each in self.parameters() if each.requires_grad])
         else:
             outputs = read(range(len(queries)))
-        self._metrics.add(queries, outputs)
+        self.metrics.add(queries, outputs)
         return outputs

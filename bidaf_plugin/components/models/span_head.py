@@ -52,13 +52,16 @@ class SpanHead(Head):
         return SpanDecoder(self._max_answer_tokens, None if self.z is None else self.z.item(), self._abstain_above)
 
     def forward(self, states: PassageStates, queries: Sequence[Query]) -> Outputs:
-        starts, ends = self.output(states)
-        starts = without_padding(starts, _own_starts(queries, starts))
+        all_starts, ends = self.output(states)
+        starts = without_padding(all_starts, _own_starts(queries, all_starts))
         start_sums, end_sums = starts.logsumexp(dim=1, keepdim=True), ends.logsumexp(dim=1, keepdim=True)
         taught = self.teacher(queries) if self.teacher and self.training else [None] * len(queries)
         decode = self.decoder()
 
         outputs: Outputs = {"log_p1": [], "log_p2": [], "answers": []}
+        outputs["start_logits"], outputs["end_logits"] = (
+            by_query(each.detach(), queries) for each in (all_starts, ends)
+        )
         losses = []
         parts = (by_query(each, queries) for each in (starts, ends, start_sums, end_sums))
         for query, lesson, s, e, s_sum, e_sum in zip(queries, taught, *parts, strict=True):

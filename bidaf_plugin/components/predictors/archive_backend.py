@@ -9,14 +9,14 @@ from allennlp.models import Model
 from bidaf_plugin.components.predictors.explain import explain
 from bidaf_plugin.corpora.example import Task
 from bidaf_plugin.decoding.answers import Answer
-from bidaf_plugin.runtime.explanation import attention_json
 from bidaf_plugin.runtime.questions import Question
+from bidaf_plugin.runtime.reading import Reading
 from bidaf_plugin.text.scripts import main_script
 
 
 class ArchiveBackend:
     def __init__(self, model: Model, reader: Any) -> None:
-        self._model, self._reader = model.eval(), reader
+        self._model, self._reader = model, reader
         self.multiple_choice = reader.task is Task.CHOICE
         self._lock = threading.Lock()  # torch spreads one call over the cores itself.
 
@@ -32,7 +32,6 @@ class ArchiveBackend:
             outputs: Any = self._model.forward_on_instance(self._reader.text_to_instance(question))
         return outputs["answers"]
 
-    def attention(self, question: Question) -> dict[str, Any]:
+    def look_inside(self, question: Question) -> Reading:
         with self._lock:
-            seen = explain(self._model, self._reader, question)
-        return attention_json(seen.question_tokens, seen.window, seen.attention)
+            return explain(self._model, self._reader, question)

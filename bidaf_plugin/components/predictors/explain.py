@@ -8,8 +8,9 @@ from allennlp.models import Model
 from allennlp.nn.util import move_to_device
 
 from bidaf_plugin.components.models.reader import Reader
-from bidaf_plugin.runtime.explanation import Explanation, nearest_words, window_of
+from bidaf_plugin.runtime.explanation import Explanation, nearest_words
 from bidaf_plugin.runtime.questions import Question
+from bidaf_plugin.runtime.reading import LOGITS, window_of
 from bidaf_plugin.text.errors import InputError
 
 
@@ -25,7 +26,7 @@ def explain(model: Model, reader: Any, question: Question) -> Explanation:
 
     states = model.body(**texts)
     outputs = model.head(states, [query])
-    row = window_of(outputs["answers"][0][0], query.windows)
+    row = window_of(outputs["answers"][0], query.windows)
     window = query.windows[row]
 
     def own(rows: torch.Tensor) -> Any:
@@ -39,10 +40,11 @@ def explain(model: Model, reader: Any, question: Question) -> Explanation:
     asked, read = (model.body.embedder(texts[side])[texts[side].rows] for side in ("question", "passage"))
     U, H = (states.texts[side].states for side in ("question", "passage"))
     return Explanation(
+        answers=outputs["answers"][0],
         question_tokens=query.question_rows[row],
         window=window,
-        answer=outputs["answers"][0][0],
         attention={name: own(weights) for name, weights in states.attention.items()},
+        logits={name: own(outputs[name][0]) for name in LOGITS if name in outputs},
         pointers=pointers,
         nearest_before=nearest_words(asked[row].cpu().numpy(), own(read), window.words()),
         nearest_after=nearest_words(U[row].cpu().numpy(), own(H), window.words()),

@@ -2,20 +2,16 @@
 
 import copy
 import json
-import logging
 from pathlib import Path
 from typing import Any
 
 from allennlp.commands.train import train_model
 from allennlp.common import Params
-from allennlp.common.checks import ConfigurationError
 from allennlp.data.data_loaders import MultiProcessDataLoader
 from allennlp.data.samplers import BucketBatchSampler
 from allennlp.evaluation import Evaluator
 
 from bidaf_plugin.components.archives import open_archive
-
-logger = logging.getLogger(__name__)
 
 
 def train_or_resume(config: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -24,23 +20,17 @@ def train_or_resume(config: dict[str, Any], folder: Path) -> dict[str, Any]:
     Returns the count of trained parameters, and the seconds that training took if it was not interrupted.
     """
 
-    def train(recover: bool) -> Any:
-        params = Params(copy.deepcopy(config))
-        return train_model(params, folder, recover=recover, force=not recover, file_friendly_logging=True)
-
-    model = None
-    if any(folder.glob("training_state_*.th")):
-        try:
-            model, seconds = train(recover=True), None
-        except (ConfigurationError, EOFError) as error:  # The interruption fell inside the writing of a checkpoint.
-            logger.warning("%s starts again, since it cannot be recovered: %s", folder, error)
-    if model is None:
-        model = train(recover=False)
-        hours, minutes, rest = json.loads((folder / "metrics.json").read_bytes())["training_duration"].split(":")
-        days, _, hours = hours.rpartition(",")
-        seconds = 86_400 * int(days.split()[0] if days else 0) + 3600 * int(hours) + 60 * int(minutes) + float(rest)
+    recover = any(folder.glob("model_state_*.th"))
+    model: Any = train_model(Params(copy.deepcopy(config)), folder, recover, not recover, file_friendly_logging=True)
     parameters = sum(each.numel() for each in model.parameters() if each.requires_grad)
-    return {"parameters": parameters, "training_seconds": seconds}
+    return {"parameters": parameters, "training_seconds": None if recover else training_seconds(folder)}
+
+
+def training_seconds(folder: Path) -> float:
+    """From AllenNLP's `training_duration`, such as "1 day, 2:03:04.5"."""
+    hours, minutes, seconds = json.loads((folder / "metrics.json").read_bytes())["training_duration"].split(":")
+    days, _, hours = hours.rpartition(",")
+    return 86_400 * int(days.split()[0] if days else 0) + 3600 * int(hours) + 60 * int(minutes) + float(seconds)
 
 
 def evaluate(archive_path: Path, data_path: str, predictions_path: Path) -> dict[str, Any]:

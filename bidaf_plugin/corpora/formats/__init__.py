@@ -2,32 +2,20 @@
 
 import os
 from collections.abc import Iterator
+from importlib import import_module
+from pkgutil import iter_modules
 
 from bidaf_plugin.corpora.example import Example, Task
 from bidaf_plugin.corpora.files import expand
-from bidaf_plugin.corpora.formats import babi, cloze, cmrc, label_studio, mctest, race, records, squad, table
 from bidaf_plugin.corpora.source import BadRecord, Format, Source
 from bidaf_plugin.text.errors import InputError
 
-# The first that matches reads the file.
-FORMATS = (
-    squad.FORMAT,
-    cmrc.FORMAT,
-    label_studio.FORMAT,
-    race.FORMAT,
-    records.CHOICE_FORMAT,
-    records.FORMAT,
-    mctest.FORMAT,
-    cloze.FORMAT,
-    babi.FORMAT,
-    table.FORMAT,
+# Every `Format` that a module in this folder defines, so a new format is one new file.
+_MODULES = [import_module(module.name) for module in iter_modules(__path__, f"{__name__}.")]
+FORMATS = sorted(
+    (value for module in _MODULES for value in vars(module).values() if isinstance(value, Format)),
+    key=lambda file_format: file_format.loose,
 )
-_SUFFIXES = {
-    Task.SPAN: (".json", ".jsonl", ".csv", ".tsv"),
-    Task.CLOZE: (".question",),
-    Task.LABEL: (".txt",),
-    Task.CHOICE: (".txt", ".json", ".jsonl", ".tsv"),
-}
 
 
 def read_examples(path: str | os.PathLike[str], task: Task | None = None) -> Iterator[Example]:
@@ -40,8 +28,8 @@ def read_examples(path: str | os.PathLike[str], task: Task | None = None) -> Ite
 
 
 def sources(path: str | os.PathLike[str], task: Task | None = None) -> Iterator[Source]:
-    suffixes = _SUFFIXES[task] if task else tuple(dict.fromkeys(sum(_SUFFIXES.values(), ())))
-    return map(Source, expand(path, suffixes))
+    suffixes = (suffix for each in FORMATS if task in (None, each.task) for suffix in each.suffixes)
+    return map(Source, expand(path, tuple(dict.fromkeys(suffixes))))
 
 
 def read_source(source: Source, file_format: Format) -> Iterator[Example | BadRecord]:

@@ -45,4 +45,4 @@ def _before_numbers(words: list[str]) -> list[str]:
     return words[:1] + [word for word in words[1:] if not word.isdigit()]
 
 
-FORMAT = Format("bAbI text", Task.LABEL, _matches, _read)
+FORMAT = Format("bAbI text", Task.LABEL, (".txt",), _matches, _read, loose=3)

@@ -33,4 +33,4 @@ def _read(source: Source) -> Iterator[Example]:
     yield Example(name, query, "\n".join(article), (Label(answer, None),), score_exact, source.name, entities=names)
 
 
-FORMAT = Format("CNN or DailyMail .question", Task.CLOZE, _matches, _read)
+FORMAT = Format("CNN or DailyMail .question", Task.CLOZE, (".question",), _matches, _read, loose=3)

@@ -23,4 +23,4 @@ def _read(source: Source) -> Iterator[Example]:
             yield Example(given_id, question, passage, labels, score_cmrc, place, article_place, unlabelled)
 
 
-FORMAT = Format("CMRC 2018 JSON", Task.SPAN, lambda source: "context_text" in source.keys, _read)
+FORMAT = Format("CMRC 2018 JSON", Task.SPAN, (".json",), lambda source: "context_text" in source.keys, _read)

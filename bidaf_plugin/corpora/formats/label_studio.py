@@ -54,4 +54,4 @@ def _labels(result: Any, passage: str, place: str) -> list[Label]:
     return [Label(text if text in passage else text.replace("\\n", "\n"), start)]
 
 
-FORMAT = Format("Label Studio JSON", Task.SPAN, _matches, _read)
+FORMAT = Format("Label Studio JSON", Task.SPAN, (".json",), _matches, _read)

@@ -60,4 +60,4 @@ def _cells(line: str) -> list[str]:
     ]
 
 
-FORMAT = Format("MCTest", Task.CHOICE, _matches, _read)
+FORMAT = Format("MCTest", Task.CHOICE, (".tsv",), _matches, _read, loose=3)

@@ -47,4 +47,6 @@ def _read(source: Source) -> Iterator[Example]:
             yield Example(name, question, article, labels, score_exact, at, "", unlabelled, options)
 
 
-FORMAT = Format("RACE", Task.CHOICE, lambda source: {"article", "questions", "options"} <= source.keys, _read)
+FORMAT = Format(
+    "RACE", Task.CHOICE, (".txt", ".json"), lambda source: {"article", "questions", "options"} <= source.keys, _read
+)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from bidaf_plugin.corpora.example import NOT_ANSWERED, Example, Label, Task
-from bidaf_plugin.corpora.fields import each_record, is_true, label, question_id, required, texts
+from bidaf_plugin.corpora.fields import each_record, is_true, label, not_an_object, question_id, required, texts
 from bidaf_plugin.corpora.formats.race import chosen
 from bidaf_plugin.corpora.source import BadRecord, Format, Source
 from bidaf_plugin.text.errors import InputError
@@ -69,11 +69,11 @@ def span_example(record: dict[str, Any], source: Source, place: str, number: int
     return Example(given_id, question, passage, labels, span_scorer(passage, not labels), place, group, unlabelled)
 
 
-def as_questions(source: Source) -> Iterator[tuple[str, dict[str, Any] | BadRecord]]:
+def _as_questions(source: Source) -> Iterator[tuple[str, dict[str, Any] | BadRecord]]:
     """Each record with its own settings, and the names that a question's JSON uses. Labels are not looked at."""
     for number, (place, record) in enumerate(source.records(), 1):
-        if not isinstance(record, dict):
-            yield place, record if isinstance(record, BadRecord) else BadRecord(f"{place}: must be an object")
+        if bad := not_an_object(record, place):
+            yield place, bad
             continue
         record = by_plain_key(record)
         given_id = record.get(first_key(record, _ID_KEYS) or "id")
@@ -125,7 +125,11 @@ def _read_choices(source: Source) -> Iterator[Example | BadRecord]:
     return each_record(source.records(), example)
 
 
-FORMAT = Format("JSON Lines", Task.SPAN, _matches, _read_spans)
-CHOICE_FORMAT = Format(
-    "JSON Lines with options", Task.CHOICE, lambda source: _matches(source) and "options" in source.keys, _read_choices
-)
+def _has_options(source: Source) -> bool:
+    # A table of mixed questions gives `"options": null` to those that have none.
+    return _matches(source) and any(by_plain_key(record).get("options") is not None for record in source.first_records)
+
+
+_SUFFIXES = (".json", ".jsonl")
+CHOICE_FORMAT = Format("JSON Lines with options", Task.CHOICE, _SUFFIXES, _has_options, _read_choices, 1, _as_questions)
+FORMAT = Format("JSON Lines", Task.SPAN, _SUFFIXES, _matches, _read_spans, 2, _as_questions)

@@ -69,4 +69,4 @@ def _labels(record: dict[str, Any], place: str) -> tuple[Label, ...]:
     )
 
 
-FORMAT = Format("SQuAD JSON", Task.SPAN, _matches, _read)
+FORMAT = Format("SQuAD JSON", Task.SPAN, (".json",), _matches, _read)

@@ -122,4 +122,4 @@ def _printed_value(cell: str) -> Any:
         return cell
 
 
-FORMAT = Format("CSV or TSV", Task.SPAN, lambda source: _header(source) is not None, _read)
+FORMAT = Format("CSV or TSV", Task.SPAN, (".csv", ".tsv"), lambda source: _header(source) is not None, _read, loose=4)

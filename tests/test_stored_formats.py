@@ -1,0 +1,41 @@
+"""What users stored with a release opens in every later one. `fixtures/stored/` is only ever added to."""
+
+import json
+import shutil
+
+import pytest
+
+from bidaf_plugin import Answerer
+from bidaf_plugin.components.models import base
+from bidaf_plugin.components.training import progress
+from bidaf_plugin.runtime import exported
+from tests.helpers import ROOT, allennlp
+
+FOLDERS = sorted(ROOT.glob("fixtures/stored/format_*"))
+MODELS = [path for folder in FOLDERS for path in sorted(folder.iterdir()) if path.suffix in (".gz", ".zip")]
+
+
+def assert_answers_as_recorded(model, stored):
+    recorded = json.loads(stored.with_name("answers.json").read_text())[stored.name]
+    for now, then in zip(Answerer.load(model).answer_batch(recorded["questions"]), recorded["answers"], strict=True):
+        assert now.keys() >= then.keys() and now["score"] == pytest.approx(then["score"], rel=1e-3)
+        assert all(now[key] == then[key] for key in ("answer", "start", "end", "best_span"))
+
+
+def test_todays_formats_are_stored():
+    newest = max(module.FORMAT_VERSION for module in (base, progress, exported))
+    assert ROOT / f"fixtures/stored/format_{newest}/bidaf.onnx.zip" in MODELS
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_stored_model_answers_as_recorded(model):
+    assert_answers_as_recorded(model, model)
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: path.name)
+def test_a_stored_checkpoint_trains_on_to_the_recorded_answers(folder, tmp_path):
+    run = shutil.copytree(folder / "checkpoint", tmp_path / "run")
+    first_epoch = (run / "metrics_epoch_0.json").read_text()
+    allennlp("train", folder / "checkpoint/config.json", "-s", run, "--recover")
+    assert (run / "metrics_epoch_0.json").read_text() == first_epoch, "it started again instead"
+    assert_answers_as_recorded(run, folder / "bidaf.tar.gz")
