@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 PLUGIN = "bidaf_plugin.components"
 # What the plugin needs beyond a working AllenNLP.
-_OWN_NEEDS = ("numba", "onnx")
+_OWN_NEEDS = ("numba", "onnx", "safetensors")
 # These are raised before any plugin loads, so only a .pth file, which Python runs at start-up, comes early enough.
 _UNACTIONABLE_WARNINGS = (
     r"`torch\.cuda\.amp\.",

@@ -19,5 +19,7 @@ class AdditiveAttention(torch.nn.Module):
 
     def forward(self, query: Tensor, keys: Tensor) -> Tensor:
         # tanh(x) = 2 sigma(2x) - 1, since torch's sigmoid is up to four times as fast as its tanh.
-        squashed = torch.add(2 * query.unsqueeze(-2), keys, alpha=2).sigmoid_()
+        doubled = 2 * query.unsqueeze(-2)
+        # torch 1.12 cannot export the fused sum.
+        squashed = (doubled + 2 * keys if torch.jit.is_tracing() else doubled.add(keys, alpha=2)).sigmoid_()
         return 2 * (squashed @ self.v) - self.v.sum()

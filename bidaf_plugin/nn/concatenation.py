@@ -57,7 +57,7 @@ class Concatenation:
     def linear(self, weight: Tensor) -> Tensor:
         """`self.dense() @ weight.T`: weight (m, n) -> (B, T, m)."""
         if torch.jit.is_tracing():  # The choices below depend on the length, which an export must leave open.
-            return self.dense() @ weight.T
+            return self.dense() @ weight.t()
         products = []
         by_rows: dict[int, list[tuple[Block, Tensor]]] = {}
         for block, columns in zip(self.blocks, weight.split(self._widths, dim=1), strict=True):

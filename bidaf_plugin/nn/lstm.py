@@ -71,7 +71,9 @@ class _Layer(torch.nn.Module):
         W, V, input_bias, recurrent_bias = self._stacked_weights()
         W = W.flatten(0, 1)
         projected = x.transpose(0, 1).contiguous() @ W.T if isinstance(x, Tensor) else x.linear(W).transpose(0, 1)
-        states = Recurrence.apply(projected.unflatten(2, V.shape[:2]), V, input_bias + recurrent_bias, mask.sum(dim=1))
+        # Without the product the two biases' gradients would share their memory, and be clipped twice.
+        bias = input_bias + 1 * recurrent_bias
+        states = Recurrence.apply(projected.unflatten(2, V.shape[:2]), V, bias, mask.sum(dim=1))
         return states.flatten(2).transpose(0, 1)
 
     def _stacked_weights(self) -> list[Tensor]:

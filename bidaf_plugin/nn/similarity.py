@@ -60,7 +60,7 @@ class BilinearSimilarity(Similarity):
         self.W = torch.nn.Parameter(torch.eye(input_dim))
 
     def forward(self, H: Tensor, U: Tensor) -> Tensor:
-        return H @ (U @ self.W.T).transpose(1, 2)
+        return H @ (U @ self.W.t()).transpose(1, 2)
 
 
 @Similarity.register("mlp")

@@ -23,6 +23,7 @@ def needs_allennlp(what: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        if error.name not in ("torch", "allennlp", "_jsonnet", "onnx"):
+        if error.name not in ("torch", "allennlp", "_jsonnet", "numba", "onnx"):
             raise
-        raise InputError(f"{what} needs AllenNLP and torch; run `bidaf setup` to add them") from None
+        cause = f"{what} needs AllenNLP and the training side, and {error.name} is missing"
+        raise InputError(f"{cause}; run `bidaf setup`") from None

@@ -103,7 +103,8 @@ def _spacy_tokenizer() -> Any:
         sys.modules["torch"] = None  # type: ignore[assignment]
     try:
         import spacy
+
+        return spacy.blank("en").tokenizer
     finally:
         if hidden:
             del sys.modules["torch"]
-    return spacy.blank("en").tokenizer

@@ -56,6 +56,7 @@ def test_a_question_with_no_usable_span_adds_nothing_to_the_loss():
     torch.testing.assert_close(with_it, without)
 
 
+@pytest.mark.skipif(torch.__version__ < "2", reason="the meta device has too few operators")
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
 def test_the_body_makes_no_tensor_on_another_device(experiment):
     """The meta device stands in for a GPU: it takes the same branches, and refuses to mix with CPU tensors."""
@@ -73,3 +74,12 @@ def test_hooks_see_the_calls_of_one_thread_in_their_order():
         module.register_forward_hook(lambda *_: threads.append(threading.current_thread()))
     model(**batch(QUERIES, model.vocab))
     assert set(threads) == {threading.current_thread()}
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS)
+def test_no_two_weights_share_a_gradients_memory(experiment):
+    """Clipping and accumulating work in place, and would reach such a gradient twice."""
+    model = small_model(experiment)
+    model(**batch(QUERIES, model.vocab))["loss"].backward()
+    addresses = [each.grad.data_ptr() for each in model.parameters() if each.grad is not None]
+    assert len(set(addresses)) == len(addresses) > 10

@@ -5,6 +5,7 @@ import torch
 from allennlp.data import Vocabulary
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import save_file
 from transformers import BertConfig, BertModel, BertTokenizerFast
 
 from bidaf_plugin.components.dataset_readers.texts_field import batch_texts
@@ -25,7 +26,10 @@ def published(tmp_path):
     torch.manual_seed(0)
     (tmp_path / "vocab.txt").write_text("\n".join("[PAD] [UNK] [CLS] [SEP] the mill ##s of zo ##e ' s , town".split()))
     sizes = {"hidden_size": 48, "num_attention_heads": 4, "intermediate_size": 192, "num_hidden_layers": 3}
-    BertModel(BertConfig(vocab_size=14, initializer_range=0.1, **sizes)).save_pretrained(tmp_path)
+    bert = BertModel(BertConfig(vocab_size=14, initializer_range=0.1, **sizes))
+    bert.save_pretrained(tmp_path)
+    if not (weights := tmp_path / "model.safetensors").exists():  # An older transformers writes only a pickle.
+        save_file({name: each.contiguous() for name, each in bert.state_dict().items()}, weights)
     return tmp_path
 
 

@@ -15,7 +15,7 @@ from bidaf_plugin.nn.embedder import Texts
 from bidaf_plugin.nn.interaction import Encoded
 from bidaf_plugin.runtime.reading import LOGITS
 
-_OPSET = 17
+_OPSET = 17 if torch.__version__ >= "1.13" else 16
 _NARROW = 16
 _SIDES = ("question", "passage")
 

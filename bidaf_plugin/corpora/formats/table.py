@@ -35,7 +35,8 @@ def _header(source: Source) -> tuple[str, str, list[str]] | None:
         for separator in _SEPARATORS:
             names = [plain_key(cell[:99]) for cell in line[:_LONGEST_HEADER].split(separator)]
             if first_key(names, QUESTION_KEYS) and passage_key(names):
-                cells = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True))
+                start = line[:_LONGEST_HEADER].replace("\0", "")  # Python 3.10's reader refuses that character.
+                cells = next(csv.reader([start], delimiter=separator, skipinitialspace=True))
                 return line, separator, list(map(plain_key, cells))
     return None
 
