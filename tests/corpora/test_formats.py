@@ -4,13 +4,16 @@ import csv
 import io
 import json
 import tracemalloc
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bidaf_plugin.app.check import check
 from bidaf_plugin.corpora.example import Task
 from bidaf_plugin.corpora.formats import read_examples
+from bidaf_plugin.corpora.questions import read_questions
 from bidaf_plugin.text.alignment import locate
 from bidaf_plugin.text.errors import InputError
 
@@ -168,8 +171,9 @@ def test_a_folder_of_cloze_files_streams(tmp_path, monkeypatch):
         (json.dumps(FLAT | {"answers": {"text": ["a", "b"], "answer_start": [1]}}), None, "2 answers, but 1 offsets"),
         (json.dumps(FLAT | {"options": ["a", "b"], "answer": "C"}), None, "'C' names none of the 2 options"),
         ("1 Ida ran.\n2 Tom sat.\n4 Who?\tIda\t1", None, "line 3: expected a line that starts with 3"),
+        ('"id,context,question"\n1,a,b', None, "no header row with a question and a passage column"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_wrong_or_broken_file_gets_one_line_with_the_cause(tmp_path, text, task, message):
     with pytest.raises(InputError, match=rf"^[^\n]*data\.txt[^\n]*{message}[^\n]*$"):
@@ -178,6 +182,10 @@ def test_a_wrong_or_broken_file_gets_one_line_with_the_cause(tmp_path, text, tas
 
 SAMPLES = [*EXPORTS.values(), CLOZE, "1 Ida ran.\n2 Who?\tIda\t1\n", "m\tp\tstory\tone: Who?\ta\tb\n"]
 SAMPLES.append(json.dumps({"article": "a", "questions": ["b"], "options": [["c", "d"]], "answers": ["A"]}))
+SAMPLES.append(
+    json.dumps([{"context_text": "小明", "qas": [{"query_id": "a", "query_text": "谁", "answers": ["小明"]}]}])
+)
+SAMPLES.append(json.dumps({"id": 1, "question": "a", "passages": ["b"], "options": ["c", "d"], "answer": 0}))
 DAMAGE = st.sampled_from(["", "\n", "\r", "\t", ",", '"', "[", "{}", "null", "1e999", "\0", "@entity1", "?"])
 
 
@@ -190,3 +198,39 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path_factory, t
         assert "data.txt" in str(error)
     else:
         assert all(isinstance(each.passage + each.question, str) for each in examples)
+
+
+ODD_VALUES = [None, True, -1, 10**30, 1.5, float("nan"), float("inf"), "", "\ud83d", [], [None], [[]], {}, {"text": {}}]
+
+
+def with_one_odd_value(value):
+    yield from ODD_VALUES
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        without = value.copy()
+        del without[key]
+        yield without
+        for odd in with_one_odd_value(value[key]):
+            changed = value.copy()
+            changed[key] = odd
+            yield changed
+
+
+@pytest.mark.parametrize("text", [each for each in SAMPLES if each[0] in "[{"], ids=lambda _: "")
+def test_any_value_of_any_other_kind_is_read_or_refused(tmp_path, text):
+    path, outcomes = tmp_path / "data.json", set()
+    for value in with_one_odd_value(json.loads(text)):
+        path.write_text(json.dumps(value))
+        with suppress(InputError):
+            list(read_questions(path))
+        try:
+            outcomes.add("unreadable" not in check(str(path))["counts"])
+        except InputError as error:
+            outcomes.add(False)
+            assert "data.json" in str(error)
+    assert outcomes == {True, False}
+
+
+def test_a_printed_array_keeps_the_word_array_in_its_text(tmp_path):
+    passage = "Call array([1]) twice."
+    (example,) = read(tmp_path, table(["context", "question", "answers"], [passage, "How?", "['array([1])']"]))
+    assert example.labels[0].text == "array([1])"

@@ -32,12 +32,12 @@ _PRINTED_VALUE = re.compile(r"""\s*(\{\s*["']|\[\s*(["'{]|\]\s*$))""")
 def _header(source: Source) -> tuple[str, str, list[str]] | None:
     """The first line that names a question and a passage column, its separator and its names. Titles may precede it."""
     for line in () if source.is_json else source.head:
+        start = line[:_LONGEST_HEADER].replace("\0", "")  # Python 3.10's reader refuses that character.
         for separator in _SEPARATORS:
-            names = [plain_key(cell[:99]) for cell in line[:_LONGEST_HEADER].split(separator)]
+            cells = next(csv.reader([start], delimiter=separator, skipinitialspace=True), [])
+            names = [plain_key(cell[:99]) for cell in cells]
             if first_key(names, QUESTION_KEYS) and passage_key(names):
-                start = line[:_LONGEST_HEADER].replace("\0", "")  # Python 3.10's reader refuses that character.
-                cells = next(csv.reader([start], delimiter=separator, skipinitialspace=True))
-                return line, separator, list(map(plain_key, cells))
+                return line, separator, names
     return None
 
 
@@ -116,9 +116,14 @@ def _checked(row: dict[str, Any], place: str) -> dict[str, Any] | BadRecord:
     return row
 
 
+class _ArraysAsLists(ast.NodeTransformer):
+    def visit_Call(self, call: ast.Call) -> ast.expr:
+        return call.args[0] if call.args and getattr(call.func, "id", None) == "array" else call
+
+
 def _printed_value(cell: str) -> Any:
     try:
-        return ast.literal_eval(re.sub(r"array\((\[.*?\])(,\s*dtype=\w+)?\)", r"\1", cell.strip(), flags=re.DOTALL))
+        return ast.literal_eval(_ArraysAsLists().visit(ast.parse(cell.strip(), mode="eval")))
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
         return cell
 
