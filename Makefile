@@ -16,8 +16,9 @@ install: .venv/installed
 train: install
 	$(BIN)/allennlp train experiments/bidaf.jsonnet -s runs/demo --force
 
+# Two workers share the cores, so torch's idle threads must sleep instead of spinning.
 test: install
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -3,14 +3,14 @@
 python -m benchmarks.answering_speed dev-v1.1.json --plot docs/speed.png --f1 DEFAULT FAST
 
 Each runs in a process of its own, from text to answer text. Throughput is over whole paragraphs with all their
-questions. Latency is for one question at a time, each on a paragraph not seen before.
+questions. Latency is for one question at a time, each on a paragraph not seen before. The readers take turns, and a
+ratio is the median of each round's own, since a machine's speed drifts.
 """
 
 import argparse
 import json
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,32 +18,46 @@ from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 from statistics import median, quantiles
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks import distilbert
+from benchmarks.process import ALLENNLP, BIDAF, run
 from bidaf_plugin import Answerer
 from bidaf_plugin.corpora.questions import read_questions
 
-ROOT = Path(__file__).resolve().parent.parent
 PEER = "allennlp-models"
 PUBLISHED_F1 = {PEER: 77.3, "distilbert": 87.0}
-# Ours finish in seconds, so their figures are medians over several processes.
-ROUNDS = {"fast": 3, "default": 3, PEER: 1, "distilbert": 1}
+BUNDLED = ("fast", "default")
+# The peer's archive as it is, after `bidaf convert`, and after `bidaf export`.
+ARCHIVES = {PEER: "peer/model.tar.gz", "converted": "converted.tar.gz"}
+EXPORTS = {"exported": "peer/model.onnx.zip"}
 _PEER_BATCH = 8
 _Records = list[dict[str, Any]]
+
+
+class Figures(NamedTuple):
+    speed: float
+    median_milliseconds: float
+    slow_milliseconds: float
+    process_seconds: float
+    megabytes: float
+
+
+def model_of(name: str, folder: Path) -> str | Path:
+    return folder / EXPORTS[name] if name in EXPORTS else name
 
 
 def load(name: str, folder: Path) -> Callable[[_Records], Any]:
     if name == "distilbert":
         answer = distilbert.load()
         return lambda records: list(map(answer, records))
-    if name != PEER:
-        return Answerer.load(name).answer_batch
+    if name not in ARCHIVES:
+        return Answerer.load(model_of(name, folder)).answer_batch
     from allennlp.common.util import lazy_groups_of
     from allennlp.predictors import Predictor
 
     # What `allennlp predict --batch-size` runs.
-    predictor = Predictor.from_path(folder / "peer/model.tar.gz")
+    predictor = Predictor.from_path(folder / ARCHIVES[name])
     return lambda records: [predictor.predict_batch_json(each) for each in lazy_groups_of(records, _PEER_BATCH)]
 
 
@@ -60,26 +74,13 @@ def measure(name: str, folder: Path) -> None:
     print(json.dumps([len(batch) / seconds[0], *latencies]))
 
 
-def run(*command: Any) -> tuple[str, float, float]:
-    """Its output, its seconds, and its peak megabytes."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=errors).pid, 0)
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            sys.exit(f"{command} failed:\n{errors.read()[-2000:]}")
-        return output.read(), seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-
-
 def one_question_command(name: str, folder: Path) -> list[Any]:
-    programs, line = Path(sys.executable).parent, folder / "one.jsonl"
+    line = folder / "one.jsonl"
     if name == "distilbert":
         return [sys.executable, "-c", f"from benchmarks.distilbert import load; load()({line.read_text()})"]
-    if name == PEER:
-        return [programs / "allennlp", "predict", folder / "peer/model.tar.gz", line]
-    return [programs / "bidaf", "predict", line, "--model", name]
+    if name in ARCHIVES:
+        return [ALLENNLP, "predict", folder / ARCHIVES[name], line]
+    return [BIDAF, "predict", line, "--model", model_of(name, folder)]
 
 
 def prepare(squad: str, questions: int, singles: int, folder: Path) -> None:
@@ -93,17 +94,28 @@ def prepare(squad: str, questions: int, singles: int, folder: Path) -> None:
     (folder / "one.jsonl").write_text(json.dumps(alone[0]))
     # The peer's speed does not depend on what its weights have learnt.
     short = json.dumps({"dataset_reader.max_instances": 10})
-    run(
-        sys.executable,
-        "-m",
-        "allennlp",
-        "train",
-        "benchmarks/allennlp_models_bidaf.jsonnet",
-        "-s",
-        folder / "peer",
-        "-o",
-        short,
-    )
+    peer = folder / "peer"
+    run(ALLENNLP, "train", "benchmarks/allennlp_models_bidaf.jsonnet", "-s", peer, "-o", short)
+    run(BIDAF, "convert", peer, "--output", folder / ARCHIVES["converted"])
+    run(BIDAF, "export", peer)
+
+
+def one_round(name: str, folder: Path) -> Figures:
+    script = f"from benchmarks.answering_speed import *; measure({name!r}, Path({str(folder)!r}))"
+    measured, one_question = run(sys.executable, "-c", script), run(*one_question_command(name, folder))
+    return Figures._make([*json.loads(measured.output.splitlines()[-1]), one_question.seconds, measured.megabytes])
+
+
+def report(rounds: dict[str, list[Figures]]) -> None:
+    print(f"{'':16} questions/s  ratio (lowest-highest)  median ms  p99 ms  one-question process s  ratio  peak MB")
+    for name, own in rounds.items():
+        speed, middle, slow, process, megabytes = map(median, zip(*own, strict=True))
+        pairs = list(zip(own, rounds[PEER], strict=False))
+        faster = [ours.speed / peer.speed for ours, peer in pairs]
+        sooner = median(peer.process_seconds / ours.process_seconds for ours, peer in pairs)
+        ratio = f"{median(faster):.1f} ({min(faster):.1f}-{max(faster):.1f})"
+        print(f"{name:16} {speed:11.1f} {ratio:>23} {middle:10.1f} {slow:7.1f}", end=" ")
+        print(f"{process:23.2f} {sooner:6.1f} {megabytes:8.0f}")
 
 
 def plot(path: Path, speeds: dict[str, float], f1: dict[str, float]) -> None:
@@ -126,34 +138,24 @@ def main() -> None:
     parser.add_argument("squad")
     parser.add_argument("--questions", type=int, default=400)
     parser.add_argument("--singles", type=int, default=150)
+    parser.add_argument("--rounds", type=int, default=5, help="DistilBERT, which is slow, runs in the first only")
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--f1", type=float, nargs=2, metavar=("DEFAULT", "FAST"), help="from benchmarks.accuracy")
     arguments = parser.parse_args()
     if arguments.plot and not arguments.f1:
         parser.error("--plot needs --f1")
 
-    figures = {}
+    rounds: dict[str, list[Figures]] = {name: [] for name in (*BUNDLED, *ARCHIVES, *EXPORTS, "distilbert")}
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        prepare(arguments.squad, arguments.questions, arguments.singles, folder)
-        for name, rounds in ROUNDS.items():
-            rows = []
-            for _ in range(rounds):
-                script = f"from benchmarks.answering_speed import *; measure({name!r}, Path({scratch!r}))"
-                output, _, megabytes = run(sys.executable, "-c", script)
-                rows.append(
-                    [*json.loads(output.splitlines()[-1]), run(*one_question_command(name, folder))[1], megabytes]
-                )
-            figures[name] = list(map(median, zip(*rows, strict=True)))
-
-    print(f"{'':16} questions/s  ratio  median ms  p99 ms  one-question process s  ratio  peak MB")
-    for name, (speed, middle, slow, process, megabytes) in figures.items():
-        faster, sooner = speed / figures[PEER][0], figures[PEER][3] / process
-        print(f"{name:16} {speed:11.1f} {faster:6.1f} {middle:10.1f} {slow:7.1f}", end=" ")
-        print(f"{process:23.2f} {sooner:6.1f} {megabytes:8.0f}")
+        prepare(arguments.squad, arguments.questions, arguments.singles, Path(scratch))
+        for number in range(arguments.rounds):
+            for name, own in rounds.items():
+                if name != "distilbert" or number == 0:
+                    own.append(one_round(name, Path(scratch)))
+    report(rounds)
     if arguments.plot:
         f1 = PUBLISHED_F1 | dict(zip(("default", "fast"), arguments.f1, strict=True))
-        plot(arguments.plot, {name: each[0] for name, each in figures.items()}, f1)
+        plot(arguments.plot, {name: median(each.speed for each in rounds[name]) for name in f1}, f1)
 
 
 if __name__ == "__main__":

@@ -7,13 +7,13 @@ import argparse
 import http.client
 import json
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from benchmarks.process import BIDAF
 from bidaf_plugin import Answerer
 from bidaf_plugin.corpora.questions import read_questions
 
@@ -40,7 +40,7 @@ def main() -> None:
     records = records[: arguments.questions]  # Nearly each has a passage of its own, so little is reused.
     expected = Answerer.load(arguments.model).answer_batch(records)
 
-    command = [str(Path(sys.executable).with_name("bidaf")), "serve", "--port", "0", "--model", arguments.model]
+    command = [str(BIDAF), "serve", "--port", "0", "--model", arguments.model]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server, ThreadPoolExecutor(CLIENTS) as pool:
         try:
             port = int(next(server.stderr or iter([""])).rpartition(":")[2])

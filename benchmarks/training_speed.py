@@ -8,19 +8,17 @@ import json
 import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.process import ALLENNLP, run
 from bidaf_plugin.components.training.runs import training_seconds
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.text.errors import InputError
 from bidaf_plugin.text.tokens import tokenize
 
-ROOT = Path(__file__).resolve().parent.parent
 PEER = "allennlp-models"
 # The peer's network has the wide end layer, so "equal sizes" gives ours that layer too.
 CONTENDERS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -58,17 +56,9 @@ def write_sample(source: str, count: int, path: Path) -> int:
 def train(name: str, data: Path) -> Run:
     config, overrides = CONTENDERS[name]
     overrides = {"train_data_path": str(data), "validation_data_path": None, "trainer.num_epochs": 1, **overrides}
-    folder, log = data.with_name("run"), data.with_name("log")
-    command = [sys.executable, "-m", "allennlp", "train", config, "-s", str(folder), "-f", "-o", json.dumps(overrides)]
-    started = time.perf_counter()
-    with log.open("w") as output:
-        process = subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-    elapsed = time.perf_counter() - started
-    if status:
-        sys.exit(f"{name} failed:\n{log.read_text()[-2000:]}")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(training_seconds(folder), elapsed, peak_bytes / 1e9)
+    folder = data.with_name("run")
+    process = run(ALLENNLP, "train", config, "-s", folder, "--force", "-o", json.dumps(overrides))
+    return Run(training_seconds(folder), process.seconds, process.megabytes / 1000)
 
 
 def main() -> None:

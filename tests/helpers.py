@@ -11,18 +11,21 @@ from allennlp.common import Params
 from allennlp.data import Vocabulary
 from allennlp.data.batch import Batch
 from allennlp.models import Model
+from hypothesis import strategies as st
 
 from bidaf_plugin.app import cli
 from bidaf_plugin.components.dataset_readers.query import Query, Target
 from bidaf_plugin.corpora.example import Example, Label
 from bidaf_plugin.runtime.questions import Question
 from bidaf_plugin.text.scoring import score_squad1
-from bidaf_plugin.text.tokens import tokenize
+from bidaf_plugin.text.tokens import is_blank, tokenize
 from bidaf_plugin.text.windows import Window
 
 ROOT = Path(__file__).resolve().parent.parent
 DEV = str(ROOT / "fixtures/squad/dev.json")
 TINY = {"dataset_reader.max_instances": 70, "trainer.num_epochs": 1}
+_ANY_CHARACTER = st.characters() | st.sampled_from("a 🎉\ud83d北\r\n")
+ANY_TEXT = st.text(_ANY_CHARACTER, max_size=40).filter(lambda text: not is_blank(text))
 OTHER_EXPERIMENTS = ("babi", "chinese", "choice", "cloze", "distributed", "finetune")
 # The papers' span models.
 EXPERIMENTS = sorted(

@@ -4,17 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 from bidaf_plugin import Answerer, InputError
 from bidaf_plugin.corpora.questions import read_questions
-from bidaf_plugin.text.tokens import is_blank
-from tests.helpers import DEV
+from tests.helpers import ANY_TEXT, DEV
 
 PASSAGE = "Ida Marsh built the mill in 1902."
-TEXTS = st.text(st.characters() | st.sampled_from("a 🎉\ud83d北\r\n"), max_size=40).filter(
-    lambda text: not is_blank(text)
-)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +53,7 @@ def test_a_stream_reads_only_a_little_ahead(answerer):
     assert [each["id"] for each in itertools.islice(stream, 3)] == [0, 1, 2] and next(numbers) < 300
 
 
-@given(TEXTS, TEXTS)
+@given(ANY_TEXT, ANY_TEXT)
 def test_any_unicode_gives_slices_of_the_passage(answerer, question, passage):
     answers = answerer.answer(question, passage, top_k=3)["answers"]
     assert all(passage[each["start"] : each["end"]] == each["answer"] and 0 <= each["score"] <= 1 for each in answers)

@@ -34,13 +34,17 @@ class _Printable(logging.Formatter):
         return "\n".join(map(printable, super().formatMessage(record).split("\n")))
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bidaf", description="What AllenNLP has no command for.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():
         module.add_arguments(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = make_parser().parse_args(argv)
     handler = logging.StreamHandler()
     handler.setFormatter(_Printable(f"bidaf {arguments.command}: %(message)s"))
     logging.basicConfig(handlers=[handler])

@@ -26,6 +26,7 @@ _QUESTION = _object(
     context=_TEXT | {"description": "May stand for `passage`."},
     passages=_TEXTS,
     options=_TEXTS | {"description": "For a multiple-choice model."},
+    entities={"type": "object", "additionalProperties": _TEXT, "description": "For a cloze model: marker to name."},
     top_k={"type": "integer", "minimum": 1, "maximum": MAX_TOP_K, "default": 1},
     threshold=_PROBABILITY | {"description": "Abstain if the best score is lower."},
     max_answer_tokens={"type": "integer", "minimum": 1},

@@ -1,0 +1,94 @@
+"""The manual's quick examples run as they are written, but for shorter training, and its links lead somewhere."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import _jsonnet
+import pytest
+
+from bidaf_plugin.app.cli import make_parser
+from tests.helpers import ROOT, allennlp, bidaf
+
+PAGES = sorted(path.relative_to(ROOT).as_posix() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+# These need a real corpus, or the user's own files, or run on until they are stopped.
+NOT_QUICK = re.compile(
+    r"_squad|v1\.1\.json|en-10k|RACE/|cmrc|chinese-training|theirs|converted|bidaf (serve|setup)|distributed"
+)
+SHORTER = {"dataset_reader.max_instances": 12, "validation_dataset_reader.max_instances": 4, "trainer.num_epochs": 1}
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def examples(page):
+    """(language, code) in the page's order. An indented block holds commands, which may go on in deeper lines."""
+    pattern = r"^```(\w+)\n(.*?)^```|^    (\S[^\n]*(?:\n     [^\n]*)*)"
+    for language, code, commands in re.findall(pattern, text_of(page), re.MULTILINE | re.DOTALL):
+        yield from [(language, code)] if language else (("shell", each) for each in commands.split(" && "))
+
+
+def run_command(code, capsys):
+    program, *arguments = shlex.split(code.replace("\\\n", ""), comments=True)
+    program, is_quick = Path(program).name, not NOT_QUICK.search(code)
+    if program == "bidaf":
+        make_parser().parse_args(arguments)
+        status, output, errors = bidaf(capsys, *arguments) if is_quick else (0, "", "")
+        assert status == 0, errors
+        return output
+    if program == "allennlp" and is_quick:
+        if arguments[0] == "train":
+            arguments += [] if "-o" in arguments else ["-o", "{}"]
+            arguments[arguments.index("-o") + 1] += f" + {json.dumps(SHORTER)}"
+        allennlp(*arguments)
+    return ""
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_quick_examples_run(page, tiny_archive, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert bidaf(capsys, "init")[0] == 0
+    for name in ("demo", "a", "b", "c"):  # What `make train` leaves, and an ensemble's members.
+        Path("runs", name).mkdir(parents=True)
+        shutil.copy(tiny_archive, Path("runs", name))
+    names, printed = {}, ""
+    for language, code in examples(page):
+        if language == "shell":
+            printed = run_command(code, capsys)
+        elif language == "text" and printed:
+            assert printed == code
+        elif language == "python" and "register(" not in code and "Format(" not in code:
+            exec(code, names)
+        elif language == "jsonnet":
+            assert "model" in json.loads(_jsonnet.evaluate_snippet("example", code))
+        elif language == "json":
+            assert "question" in json.loads(code)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_files_and_headings(page):
+    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!https?:)(.*?)\)", text_of(page))):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(path), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_new_head_and_format_of_the_contributing_page_are_one_file_each(tmp_path):
+    package = shutil.copytree(ROOT / "bidaf_plugin", tmp_path / "bidaf_plugin")
+    for language, code in examples("docs/contributing.md"):
+        if language == "python":
+            (package / code.partition("\n")[0].removeprefix("# bidaf_plugin/")).write_text(code)
+    (tmp_path / "data.qa").write_text("P: Ida ran home.\nQ: Who ran?\nA: Ida\n\nP: Tom sat.\nQ: Who sat?\nA: Tom\n")
+    overrides = {"train_data_path": "data.qa", "validation_data_path": "data.qa", "model.head": {"type": "one_word"}}
+    train = ["train", ROOT / "experiments/bidaf.jsonnet", "-s", "run", "-o", json.dumps(overrides)]
+    (tmp_path / ".allennlp_plugins").write_text("bidaf_plugin.components")
+    result = subprocess.run([sys.executable, "-m", "allennlp", *train], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert json.loads((tmp_path / "run/metrics.json").read_text())["best_validation_em"] == 1
