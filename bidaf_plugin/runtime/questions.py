@@ -112,6 +112,8 @@ def _are_texts(value: Any) -> bool:
 
 def _count(record: dict[str, Any], key: str, highest: int) -> int | None:
     value = record.get(key)
+    if isinstance(value, float) and value.is_integer():  # pandas writes 2.0 in a column that has gaps.
+        value = int(value)
     if value is not None and (isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= highest):
         raise InputError(f'"{key}" must be a whole number from 1 to {highest}')
     return value

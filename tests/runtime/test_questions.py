@@ -11,6 +11,11 @@ def test_context_stands_for_passage_and_null_for_absent():
     assert parse_question(record) == Question("Who?", ("Ida.",), 0, 1)
 
 
+def test_a_count_may_be_written_with_a_point():
+    question = parse_question({**ASKED, "top_k": 2.0, "max_answer_tokens": 3.0})
+    assert repr((question.top_k, question.max_answer_tokens)) == "(2, 3)"
+
+
 def test_stray_spaces_do_not_count_against_the_limit():
     assert parse_question({**ASKED, "question": " " * 25_000 + "Who?"}).passages == ("Ida.",)
 
@@ -27,7 +32,7 @@ def test_stray_spaces_do_not_count_against_the_limit():
         ({"question": "Who?", "passages": "Ida."}, "list of texts"),
         ({"question": "Who?", "passages": []}, "holds no text"),
         ({**ASKED, "options": ["Ida", "Tom"]}, "multiple-choice"),
-        *(({**ASKED, "top_k": top_k}, "top_k") for top_k in (0, 1001, "2", True, 1.5)),
+        *(({**ASKED, "top_k": top_k}, "top_k") for top_k in (0, 1001, "2", True, 1.5, float("inf"))),
         ({**ASKED, "question": "?" * 2_001}, "limit is 2,000"),
         ({"question": "Who?", "passages": ["a"] * 100_001}, "limit is 100,000"),
         ({"question": "Who?", "passages": ["a" * 1000] * 30_001}, "limit is 30,000,000"),
