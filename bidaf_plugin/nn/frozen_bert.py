@@ -116,5 +116,6 @@ class FrozenBert(torch.nn.Module):
             x = layer(x, mask)
 
         words = torch.arange(pieces.shape[1], device=flat.device)[:, None]
-        owns = (order[:, None] // pieces.shape[2] == words) & (positions[:-2] < lengths)[:, None]
+        word_of_piece = order.div(pieces.shape[2], rounding_mode="floor")  # torch 1.12 warns of `//`.
+        owns = (word_of_piece[:, None] == words) & (positions[:-2] < lengths)[:, None]
         return layer_norm(owns.to(x.dtype) @ x[:, 1:-1], (self.width,))
