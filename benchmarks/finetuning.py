@@ -7,17 +7,14 @@ import argparse
 import json
 import os
 import random
-import subprocess
-import sys
 from itertools import groupby
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.process import ALLENNLP, BIDAF, run
 from bidaf_plugin import Answerer
 from bidaf_plugin.corpora.example import Example
 from bidaf_plugin.corpora.formats import read_examples
-
-ROOT = Path(__file__).resolve().parent.parent
 
 
 def split(path: str, held_out: int) -> tuple[list[Example], list[Example]]:
@@ -62,11 +59,10 @@ def main() -> None:
             "validation_data_path": None,
         }
         overrides["trainer.callbacks.2.folder"] = str(folder / "cache")
-        command = ["allennlp", "train", "experiments/finetune.jsonnet", "-fs", str(folder), "-o", json.dumps(overrides)]
         before = sum(os.times()[2:4])
-        subprocess.run([sys.executable, "-m", *command], cwd=ROOT, check=True, capture_output=True)
+        run(ALLENNLP, "train", "experiments/finetune.jsonnet", "-s", folder, "--force", "-o", json.dumps(overrides))
         minutes = (sum(os.times()[2:4]) - before) / 60
-        subprocess.run([Path(sys.executable).with_name("bidaf"), "export", folder, "--int8"], check=True)
+        print(run(BIDAF, "export", folder, "--int8").output, end="")
         print(f"{folder.name} labels: {f1(folder / 'model.onnx.zip')} after {minutes:.1f} CPU minutes", flush=True)
 
 
