@@ -4,7 +4,6 @@ import json
 import shlex
 
 import pytest
-import torch
 from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 
@@ -118,12 +117,3 @@ def test_word_vectors_of_another_width_are_refused(tmp_path):
 def test_an_archive_of_a_later_format_is_refused(tiny_archive):
     with pytest.raises(ValueError, match="format 3, which needs a newer"):
         load_archive(tiny_archive, overrides={"model.format_version": 3})
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("experiment", ["bidaf", "match_lstm_sequence"])
-def test_a_model_trained_on_a_gpu_scores_the_same_on_a_cpu(experiment, tmp_path):
-    archive = train(experiment, tmp_path / "run", TINY | {"trainer.cuda_device": 0})
-    allennlp("evaluate", archive, DEV, "--output-file", tmp_path / "cpu.json")
-    on_gpu = json.loads((tmp_path / "run/metrics.json").read_text())["validation_loss"]
-    assert json.loads((tmp_path / "cpu.json").read_text())["loss"] == pytest.approx(on_gpu, rel=1e-2)

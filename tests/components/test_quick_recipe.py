@@ -83,7 +83,7 @@ def test_bfloat16_gradients_are_fp32_and_near_the_exact_ones(experiment):
 
 def test_bfloat16_is_used_only_if_native_and_wanted(tmp_path, monkeypatch):
     def weights(native, **settings):
-        monkeypatch.setattr(trainer, "has_native_bfloat16", lambda: native)
+        monkeypatch.setattr(trainer, "has_native_bfloat16", lambda _: native)
         overrides = {"dataset_reader.max_instances": 2, "validation_data_path": None, "trainer.num_epochs": 1}
         train("small", tmp_path, overrides | {f"trainer.{key}": value for key, value in settings.items()}, "--force")
         state = torch.load(next(tmp_path.glob("training_state_*.th")))["optimizer"]["state"]

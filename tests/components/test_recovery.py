@@ -137,7 +137,7 @@ def assert_recovers_exactly(experiment, overrides, batches, folder, monkeypatch)
 
 
 def test_a_run_in_bfloat16_recovers_exactly(tmp_path, monkeypatch):
-    monkeypatch.setattr(trainer, "has_native_bfloat16", lambda: True)  # Where it is not, torch emulates it.
+    monkeypatch.setattr(trainer, "has_native_bfloat16", lambda _: True)  # Where it is not, torch emulates it.
     few = {"dataset_reader.max_instances": 4, "data_loader.batch_sampler.batch_size": 1, "trainer.num_epochs": 1}
     assert_recovers_exactly("small", SHORT | few, 3, tmp_path, monkeypatch)
 

@@ -15,7 +15,7 @@ from transformers import AutoModel, AutoTokenizer
 from bidaf_plugin import Answerer, InputError
 from bidaf_plugin.components import Body
 from bidaf_plugin.components.archives.archives import write_in_bytes
-from bidaf_plugin.components.models.losses import span_loss
+from bidaf_plugin.components.models.span_loss import span_loss
 from bidaf_plugin.components.storage.byte_weights import restore_floats, to_bytes
 from bidaf_plugin.nn.bodies.token_dropping import TokenDropping
 from bidaf_plugin.nn.kernels.packing import Packing
@@ -77,8 +77,8 @@ def test_packing_changes_neither_values_nor_gradients(lengths):
 def test_a_known_answerable_question_says_nothing_about_having_an_answer():
     asked = query("Who?", "Ida ran", target=(0, 0, 0))
     logits = {"start_logits": torch.zeros(1, 2), "end_logits": torch.zeros(1, 2), "no_answer_logits": torch.zeros(1)}
-    assert span_loss(None, asked, logits) == pytest.approx(math.log(4 + 1))
-    assert span_loss(None, replace(asked, known_answerable=True), logits) == pytest.approx(math.log(4))
+    assert span_loss(None, [asked], logits).item() == pytest.approx(math.log(4 + 1))
+    assert span_loss(None, [replace(asked, known_answerable=True)], logits).item() == pytest.approx(math.log(4))
 
 
 def test_matrices_stored_as_bytes_come_back_within_half_a_step():

@@ -1,43 +1,18 @@
-"""Each task's loss for one question, from that question's rows of the logits. None if it has no usable label."""
+"""Each task's loss. A question that has no usable label has none."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any
 
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from bidaf_plugin.components.data.query import Query
+from bidaf_plugin.components.models.span_loss import span_loss
+from bidaf_plugin.tasks.task import PreparedQuestion
 
 _Logits = Mapping[str, Tensor]
-_TEACHER_WEIGHT = 0.7
-_SELECTION_WEIGHT = 0.3
-
-
-def span_loss(task: Any, query: Query, logits: _Logits) -> Tensor | None:
-    """-(log p1[start] + log p2[end]) = log Z - (s_start + e_end), with Z as in `SpanTask`.
-
-    Z sums over all K windows (shared normalisation). A question without an answer has the loss log Z - z.
-    For one that is `known_answerable`, z is left out of Z.
-    """
-    s, e = logits["start_logits"], logits["end_logits"]
-    z = logits["no_answer_logits"].min() if "no_answer_logits" in logits and not query.known_answerable else None
-    if not query.targets and (z is None or not query.learnable):
-        return None
-    if any(len(window.own_starts) < len(window) for window in query.windows):
-        bounds = s.new_tensor([(window.own_starts.start, window.own_starts.stop) for window in query.windows])
-        positions = torch.arange(s.shape[1], device=s.device)
-        s = s.masked_fill((positions < bounds[:, :1]) | (positions >= bounds[:, 1:]), float("-inf"))
-    by_window = s.logsumexp(dim=1) + e.logsumexp(dim=1)
-    log_Z = (by_window if z is None else torch.cat([by_window, z[None]])).logsumexp(dim=0)
-
-    gold: Any = z
-    if query.targets:
-        windows, firsts, lasts = map(list, zip(*query.targets, strict=True))
-        gold = (s[windows, firsts] + e[windows, lasts]).logsumexp(dim=0)
-    if query.teacher_targets is not None:
-        gold = torch.lerp(gold, _expected_logit(*query.teacher_targets, s, e, z), _TEACHER_WEIGHT)
-    return log_Z - gold
 
 
 def sequence_loss(task: Any, query: Query, logits: _Logits) -> Tensor | None:
@@ -74,24 +49,23 @@ def choice_loss(task: Any, query: Query, logits: _Logits) -> Tensor | None:
     return -logits["option_logits"][0].log_softmax(dim=0)[query.example.labels[0].offset]
 
 
-def selection_loss(query: Query, r: Tensor) -> Tensor:
-    """For a body that drops tokens: the mean of -log softmax(r) over the answer's tokens. r (K, T)."""
-    window, first, last = query.targets[0]
-    return -_SELECTION_WEIGHT * r[window, : len(query.windows[window])].log_softmax(dim=0)[first : last + 1].mean()
+def by_question(rows: Mapping[str, Any], batch: Sequence[PreparedQuestion]) -> list[dict[str, Any]]:
+    """Tensors or arrays (R, ...) by name -> each question's consecutive rows of them, one for each of its windows."""
+    bounds = pairwise(accumulate((len(prepared.windows) for prepared in batch), initial=0))
+    return [{name: each[start:stop] for name, each in rows.items()} for start, stop in bounds]
 
 
-LOSSES: dict[str, Callable[[Any, Query, _Logits], Tensor | None]] = {
+def _one_by_one(loss: Callable[..., Tensor | None], task: Any, queries: Sequence[Query], logits: _Logits) -> Tensor:
+    losses = (loss(task, query, own) for query, own in zip(queries, by_question(logits, queries), strict=True))
+    none = next(iter(logits.values())).flatten()[:0]  # Its sum is a zero that has a gradient.
+    return torch.cat([none, *(each[None] for each in losses if each is not None)])
+
+
+# (task, queries, the batch's logits) -> one loss for each question that has one.
+LOSSES: dict[str, Callable[[Any, Sequence[Query], _Logits], Tensor]] = {
     "span": span_loss,
-    "sequence": sequence_loss,
-    "cloze": cloze_loss,
-    "label": label_loss,
-    "choice": choice_loss,
+    "sequence": partial(_one_by_one, sequence_loss),
+    "cloze": partial(_one_by_one, cloze_loss),
+    "label": partial(_one_by_one, label_loss),
+    "choice": partial(_one_by_one, choice_loss),
 }
-
-
-def _expected_logit(p1: Sequence[NDArray], p2: Sequence[NDArray], s: Tensor, e: Tensor, z: Tensor | None) -> Tensor:
-    """The mean of s_i + e_j, or of z, under the teacher's distribution. log Z less this is the cross-entropy."""
-    pairs = [pair for teacher, own in ((p1, s), (p2, e)) for pair in zip(teacher, own, strict=True)]
-    spans = torch.stack([row.new_tensor(p) @ row[: len(p)].nan_to_num(neginf=0) for p, row in pairs]).sum()
-    answerable = float(sum(p.sum() for p in p1))
-    return spans / max(answerable, 1e-9) if z is None else spans + (1 - answerable) * z

@@ -128,7 +128,8 @@ def _config_and_model(vocab: Vocabulary, name: str | None, layers: int | None) -
         return AutoConfig.for_model(**json.loads(stored)), None
     with _loading(name):
         model = _first_layers(name, layers)
-        _store_tokenizer(vocab, name, {})
+        # Each word is split alone. RoBERTa's pieces include the space before it, without which it continues a word.
+        _store_tokenizer(vocab, name, {"add_prefix_space": True})
     settings = {key: value for key, value in model.config.to_dict().items() if key != "_name_or_path"}
     vocab.add_token_to_namespace(json.dumps(settings, sort_keys=True), TRANSFORMER_CONFIG)
     return model.config, model

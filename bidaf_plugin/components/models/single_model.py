@@ -13,8 +13,9 @@ from torch import Tensor
 
 from bidaf_plugin.components.data.query import Query
 from bidaf_plugin.components.models.answering_model import AnsweringModel
-from bidaf_plugin.components.models.losses import LOSSES, selection_loss
+from bidaf_plugin.components.models.losses import LOSSES, by_question
 from bidaf_plugin.components.models.metrics import Accuracy, Outputs, SpanMetrics
+from bidaf_plugin.components.models.span_loss import selection_loss
 from bidaf_plugin.components.models.warm_start import take_weights
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.nn.bodies.body import Body
@@ -91,22 +92,18 @@ class SingleModel(AnsweringModel):
         answer_tokens = max((last + 1 - first for query in queries for _, first, last in query.targets), default=0)
         logits, states = self.network(texts, option_counts(queries), answer_tokens)
 
-        outputs: Outputs = {"answers": [], "token_probabilities": []}
-        losses = [next(iter(logits.values())).flatten()[:0].sum()]  # A zero that has a gradient.
-        for query, own in zip(queries, by_question(logits, queries), strict=True):
-            if (loss := LOSSES[self.task.name](self.task, query, own)) is not None:
-                losses.append(loss)
-            elif self.training and query.learnable and self.task.name == "span":
-                raise InputError(
-                    "the reader gives questions without an answer, so the model's head needs no_answer: true"
-                )
-            arrays = as_arrays(own)
-            outputs["answers"].append(self.task.decode(query, arrays))
-            outputs["token_probabilities"].append(self.task.token_probabilities(query, arrays))
+        has_no_answer = any(query.learnable and not query.targets for query in queries)
+        if self.training and self.task.name == "span" and has_no_answer and "no_answer_logits" not in logits:
+            raise InputError("the reader gives questions without an answer, so the model's head needs no_answer: true")
+        loss = LOSSES[self.task.name](self.task, queries, logits).sum()
         if self.training and states.selection is not None:
-            pairs = zip(queries, by_question({"r": states.selection.logits}, queries), strict=True)
-            losses += [selection_loss(query, own["r"]) for query, own in pairs if query.targets]
-        return outputs | {"loss": torch.stack(losses).sum() / batch_size}
+            loss = loss + selection_loss(queries, states.selection.logits)
+        pairs = list(zip(queries, by_question(as_arrays(logits), queries), strict=True))
+        return {
+            "answers": [self.task.decode(*pair) for pair in pairs],
+            "token_probabilities": [self.task.token_probabilities(*pair) for pair in pairs],
+            "loss": loss / batch_size,
+        }
 
 
 def count_learnable(queries: Sequence[Query]) -> int:
@@ -117,13 +114,6 @@ def count_learnable(queries: Sequence[Query]) -> int:
 def option_counts(batch: Sequence[PreparedQuestion]) -> list[int]:
     """How many options each question of a batch has."""
     return [len(prepared.options) for prepared in batch]
-
-
-def by_question(tensors: Mapping[str, Tensor], batch: Sequence[PreparedQuestion]) -> list[dict[str, Tensor]]:
-    """Tensors (B, ...) by name -> each question's K consecutive rows of them."""
-    sizes = [len(prepared.windows) for prepared in batch]
-    split = {name: tensor.split(sizes) for name, tensor in tensors.items()}
-    return [{name: parts[index] for name, parts in split.items()} for index in range(len(batch))]
 
 
 def as_arrays(tensors: Mapping[str, Tensor]) -> dict[str, Any]:

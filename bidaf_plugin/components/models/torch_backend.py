@@ -11,7 +11,8 @@ from allennlp.nn.util import move_to_device
 
 from bidaf_plugin.components.data.texts_field import batch_texts
 from bidaf_plugin.components.data.vocabulary_notes import LANGUAGE, SCRIPT, entries, read_note
-from bidaf_plugin.components.models.single_model import SingleModel, as_arrays, by_question, option_counts
+from bidaf_plugin.components.models.losses import by_question
+from bidaf_plugin.components.models.single_model import SingleModel, as_arrays, option_counts
 from bidaf_plugin.runtime.backend import NetworkOutput, joined_backend
 from bidaf_plugin.runtime.manifest import Manifest
 from bidaf_plugin.runtime.pipeline import Pipeline
@@ -73,7 +74,7 @@ class TorchBackend:
                 vectors[f"{side}_states"] = states.texts[side].states
             if (embeddings := model.body.embeddings(texts[side])) is not None:
                 vectors[f"{side}_embeddings"] = embeddings
-        split = (map(as_arrays, by_question(tensors, batch)) for tensors in (logits, states.attention, vectors))
+        split = (by_question(as_arrays(tensors), batch) for tensors in (logits, states.attention, vectors))
         return list(map(NetworkOutput, *split))
 
 

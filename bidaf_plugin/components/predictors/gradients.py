@@ -39,8 +39,8 @@ def token_gradients(
         answer_tokens = max((last + 1 - first for _, first, last in query.targets), default=0)
         states = model.body.from_token_vectors(vectors, texts)
         logits = model.head(states._replace(option_counts=option_counts([query]), answer_tokens=answer_tokens))
-        if (loss := LOSSES[model.task.name](model.task, query, logits)) is None:
+        if not len(losses := LOSSES[model.task.name](model.task, [query], logits)):
             raise InputError("the instance has no label that this model can give; use json_to_labeled_instances")
-        found = torch.autograd.grad(loss, list(inputs.values()))
+        found = torch.autograd.grad(losses[0], list(inputs.values()))
     gradients = {name: gradient[0] for name, gradient in zip(inputs, found, strict=True)}
-    return gradients, loss.detach(), model.task.decode(query, as_arrays(logits))
+    return gradients, losses[0].detach(), model.task.decode(query, as_arrays(logits))

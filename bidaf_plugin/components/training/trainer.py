@@ -21,8 +21,8 @@ from bidaf_plugin.nn.kernels.products import bfloat16_products, has_native_bfloa
 class AnsweringTrainer(RecoveringTrainer):
     """AllenNLP's trainer with two more settings.
 
-    `bfloat16` runs the large products of a training step in bfloat16, on a CPU that has it natively. The weights, the
-    optimizer and validation stay in fp32. `keep_last_epoch` archives the last epoch instead of the best one.
+    `bfloat16` runs the large products of a training step in bfloat16, on a device that has it natively. The weights,
+    the optimizer and validation stay in fp32. `keep_last_epoch` archives the last epoch instead of the best one.
     With several processes, the dataset reader shards the training questions, and this class the validation batches.
     """
 
@@ -31,7 +31,7 @@ class AnsweringTrainer(RecoveringTrainer):
         for name, value in {"bfloat16": bfloat16, "keep_last_epoch": keep_last_epoch}.items():
             if not isinstance(value, bool):  # AllenNLP passes these on unchecked.
                 raise InputError(f"trainer.{name} must be true or false, not {value!r}")
-        self.progress.bfloat16 = bfloat16 and self.cuda_device.type == "cpu" and has_native_bfloat16()
+        self.progress.bfloat16 = bfloat16 and has_native_bfloat16(self.cuda_device)
         if keep_last_epoch:
             self.metric_tracker = LatestIsBest([])
         self.callbacks += [LanguageRecord(self.run_folder), EpochSummary(self.run_folder)]

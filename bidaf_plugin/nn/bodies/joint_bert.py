@@ -76,7 +76,7 @@ class JointBert(JointBody):
 
     def _through(self, layers: slice, x: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The states after those layers, and the last one's [Q ; K ; V]."""
-        packing = Packing(mask, enabled=self.training)
+        packing = Packing(mask, enabled=self.training and not x.is_cuda)  # A GPU would wait for each count.
         x = packing.pack(x)
         for layer in cast(list[BertLayer], list(self.layers))[layers]:
             projected = packing.unpack(layer.query_key_value(x))

@@ -10,8 +10,13 @@ from torch import Tensor
 _in_bfloat16 = ContextVar("in_bfloat16", default=False)
 
 
-def has_native_bfloat16() -> bool:
-    """AVX512-BF16: AMD since Zen 4, and Intel's servers since Sapphire Rapids. Emulation is far slower than fp32."""
+def has_native_bfloat16(device: torch.device | None = None) -> bool:
+    """AMD's CPUs since Zen 4, Intel's servers since Sapphire Rapids, and NVIDIA's GPUs since Ampere.
+
+    Emulation is far slower than fp32.
+    """
+    if device is not None and device.type == "cuda":
+        return torch.cuda.get_device_capability(device) >= (8, 0)
     return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
 
 
