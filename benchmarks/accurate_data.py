@@ -2,23 +2,21 @@
 
 python -m benchmarks.accurate_data train-v1.1.json train-v2.0.json tydiqa-en-train.json runs/accurate-data
 
-The second file may be a reworded copy of SQuAD 2.0. Each stage of training gets all of SQuAD 1.1, all unanswerable
-questions, and one half of SQuAD 2.0's answerable ones, so that its two classes are of one size.
+The second file may be a reworded copy of SQuAD 2.0. The few natural questions are written twice, typed differently.
 """
 
 import argparse
 import random
 import re
-import zlib
 from pathlib import Path
 
 from benchmarks.held_out import is_held_out
-from benchmarks.squad_files import Asked, on_wrong_articles, read, write
+from benchmarks.squad_files import on_wrong_articles, read, write
 
 # Shares of the questions.
 _WITHOUT_QUESTION_MARK = 0.25
 _WITH_TYPO = 0.08
-_ON_A_WRONG_ARTICLE = 0.04
+_ON_A_WRONG_ARTICLE = 0.03
 _NATURAL_HELD_OUT = 0.1
 
 
@@ -32,10 +30,6 @@ def as_typed(question: str, chance: random.Random) -> str:
         first, second = question[at], question[at + 1]
         question = question[:at] + chance.choice([second, first + first + second, second + first]) + question[at + 2 :]
     return question
-
-
-def stage_of(asked: Asked) -> int:
-    return 1 + zlib.crc32(asked.record["id"].encode()) % 2
 
 
 def main() -> None:
@@ -56,17 +50,19 @@ def main() -> None:
     held_passages = set(chance.sample(passages, round(_NATURAL_HELD_OUT * len(passages))))
     write(folder / "held_out_natural.json", (each for each in natural if each.passage in held_passages))
 
-    for stage in (1, 2):
-        mixed = [each for each in squad_2 if not each.record["answers"] or stage_of(each) == stage]
-        parts = {
-            "squad_1": squad_1,
-            "squad_2": [*mixed, *on_wrong_articles(mixed, _ON_A_WRONG_ARTICLE, chance)],
-            "natural": [each for each in natural if each.passage not in held_passages],
-        }
-        for name, questions in parts.items():
-            typed = (each.record | {"question": as_typed(each.record["question"], chance)} for each in questions)
-            retyped = (each._replace(record=record) for each, record in zip(questions, typed, strict=True))
-            write(folder / f"{name}_stage_{stage}.json", retyped)
+    natural = [each for each in natural if each.passage not in held_passages]
+    parts = {
+        "squad_1": squad_1,
+        "squad_2": [*squad_2, *on_wrong_articles(squad_2, _ON_A_WRONG_ARTICLE, chance)],
+        "natural": [
+            *natural,
+            *(each._replace(record=each.record | {"id": f"{each.record['id']}-2"}) for each in natural),
+        ],
+    }
+    for name, questions in parts.items():
+        typed = (each.record | {"question": as_typed(each.record["question"], chance)} for each in questions)
+        retyped = (each._replace(record=record) for each, record in zip(questions, typed, strict=True))
+        write(folder / f"{name}.json", retyped)
 
 
 if __name__ == "__main__":

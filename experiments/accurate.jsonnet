@@ -1,28 +1,43 @@
-// Trains a joint reader that can abstain. It downloads MiniLM, and reads the files that benchmarks/accurate_data.py writes.
+// Trains the bundled accurate model on the files of `benchmarks.accurate_data`. It downloads MiniLM (130 MB).
 (import 'joint.libsonnet') + {
   bert:: 'cross-encoder/ms-marco-MiniLM-L12-v2',
   data:: 'runs/accurate-data',
+  // The archive of accurate_teacher.jsonnet. With null, the model learns from the gold answers alone.
+  teacher:: 'runs/accurate-teacher/model.tar.gz',
+  // Read at most this many questions from each file.
+  questions:: null,
+  // Saves time on a CPU: one epoch on passages cropped to each of these lengths, then one on full passages.
+  excerpt_tokens:: [],
+  // To go on training from a `base`, raise this. It gives the questions another order.
   stage:: 1,
-  // A length curriculum: one epoch on passages cropped to each of these lengths, then two on full passages.
-  excerpt_tokens:: [30, 30, 36, 36, 44, 56, 72, 90],
+  batch_size:: 64,
 
-  local spans = { type: 'bidaf-plugin-spans', for_training: true, windows: $.windows, max_question_tokens: 50 },
+  random_seed: $.stage,
+
+  local spans = {
+    type: 'bidaf-plugin-spans',
+    for_training: true,
+    windows: $.windows,
+    max_question_tokens: 50,
+    max_instances: $.questions,
+  },
   dataset_reader: {
     type: 'interleaving',
     readers: {
       // SQuAD 2.0 is worded differently here, so whether there is an answer is learnt from its two classes alone.
-      squad_1: spans { known_answerable: true },
+      squad_1: spans { known_answerable: true, distractors: { beside: 0.3 } },
       squad_2: spans { no_answer: true, distractors: { alone: 0.06 } },
       natural: spans { no_answer: true, distractors: { alone: 0.4 } },
     },
   },
-  train_data_path: {
-    [name]: '%s/%s_stage_%d.json' % [$.data, name, $.stage]
-    for name in std.objectFields($.dataset_reader.readers)
+  train_data_path: { [name]: '%s/%s.json' % [$.data, name] for name in std.objectFields($.dataset_reader.readers) },
+  validation_data_path: $.data + '/held_out_squad_1.json',
+  // With noise, a batch mixes the questions of many passages.
+  data_loader+: { type: 'bidaf-plugin-excerpts', tokens: $.excerpt_tokens, batch_sampler+: { padding_noise: 0.1 } },
+  validation_data_loader: { batch_size: 32 },
+  trainer+: {
+    num_epochs: std.max(2, std.length($.excerpt_tokens) + 1),
+    checkpointer+: { save_every_num_batches: 1000 },
+    callbacks+: if $.teacher == null then [] else [{ type: 'bidaf-plugin-teacher', archive: $.teacher }],
   },
-  validation_data_path: $.data + '/validation.json',
-  // An "epoch" here is a tenth of a pass over the data.
-  data_loader+: { type: 'bidaf-plugin-excerpts', tokens: $.excerpt_tokens, batches_per_epoch: 560 },
-  validation_data_loader: { batch_size: 5 },
-  trainer+: { num_epochs: std.length($.excerpt_tokens) + 2, keep_last_epoch: true },
 }
