@@ -11,6 +11,7 @@
   // To go on training from a `base`, raise this. It gives the questions another order.
   stage:: 1,
   batch_size:: 64,
+  frozen_layers:: 0,
 
   random_seed: $.stage,
 
@@ -37,6 +38,8 @@
   validation_data_loader: { batch_size: 32 },
   trainer+: {
     num_epochs: std.max(2, std.length($.excerpt_tokens) + 1),
+    optimizer+: { lr: 0.00012 },
+    learning_rate_scheduler+: { warmup_steps: 300 },
     checkpointer+: { save_every_num_batches: 1000 },
     callbacks+: if $.teacher == null then [] else [{ type: 'bidaf-plugin-teacher', archive: $.teacher }],
   },

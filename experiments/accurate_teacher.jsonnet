@@ -3,11 +3,11 @@
   bert:: 'deepset/roberta-base-squad2',
   teacher:: null,
   questions:: 8000,
-  frozen_layers:: 0,
   batch_size:: 32,
   model+: { body: { type: 'joint', pretrained_file: $.bert } },
   trainer+: {
     num_epochs: 1,
+    learning_rate_scheduler+: { warmup_steps: 100 },
     optimizer+: { lr: 0.00001, parameter_groups: [[['^body'], { fused: true }], [['^head'], { lr: 0.002 }]] },
   },
 }
