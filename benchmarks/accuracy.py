@@ -1,63 +1,80 @@
-"""EM and F1 of the bundled models through `bidaf predict`, and of DistilBERT on a sample.
+"""EM and F1 of the bundled models and of their peers, on the same questions.
 
-python -m benchmarks.accuracy dev-v1.1.json addsent.json amazon.json reddit.json --output runs/accuracy
+python -m benchmarks.accuracy dev-v1.1.json dev-v2.0.json addsent.json amazon.json --output runs/accuracy
+
+On a file with unanswerable questions, a bundled model abstains below its own threshold, and RoBERTa by its own rule.
 """
 
 import argparse
 import json
-import random
-import sys
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from statistics import mean
 
-from benchmarks import distilbert
-from bidaf_plugin.app import cli
+from benchmarks import peers
+from bidaf_plugin import Answerer
 from bidaf_plugin.corpora.example import Example
 from bidaf_plugin.corpora.formats import read_examples
-from bidaf_plugin.corpora.predictions import read_predictions
+
+# Each question's answer and its score, by its id. A peer's score is 1.
+Answers = dict[str, tuple[str, float]]
+# The peers' default of 15 pieces would cut off many answers to natural questions.
+_PEER_ANSWER_PIECES = 75
+_load = cache(Answerer.load)
 
 
-def variants(path: str) -> list[list[Example]]:
+def answers_of(model: str, file: str, folder: Path, peer_device: str = "cpu") -> Answers:
+    """From `folder`, where they are kept once computed."""
+    path = folder / f"{Path(file).stem}-{Path(model).name}.json"
+    if not path.exists():
+        examples = list(read_examples(file))
+        asked = [{"question": each.question, "passage": each.passage} for each in examples]
+        if model in peers.NAMES:
+            abstains = model == "roberta" and not all(each.labels for each in examples)
+            reader = peers.load(
+                model, peer_device, max_answer_len=_PEER_ANSWER_PIECES, handle_impossible_answer=abstains
+            )
+            found = [(text, 1.0) for text in reader(asked)]
+        else:
+            found = [(each["answer"], each["score"]) for each in _load(model).answer_stream(asked)]
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({str(each.id): answer for each, answer in zip(examples, found, strict=True)}))
+    return json.loads(path.read_text())
+
+
+def variants(file: str) -> list[list[Example]]:
     """The forms of each question. AddSent names them `ID-high-conf-turk0`, and counts only the worst."""
     by_question = defaultdict(list)
-    for example in read_examples(path):
+    for example in read_examples(file):
         by_question[str(example.id).partition("-high-conf")[0]].append(example)
     return [
         forms[1:] or forms for forms in (sorted(each, key=lambda e: len(str(e.id))) for each in by_question.values())
     ]
 
 
-def scores(questions: list[list[Example]], predictions: dict[str, str]) -> str:
-    worst = [min((e.score(predictions[str(e.id)]) for e in forms), key=lambda score: score.f1) for forms in questions]
-    return f"{100 * mean(each.exact_match for each in worst):.2f} / {100 * mean(each.f1 for each in worst):.2f}"
+def scores(questions: list[list[Example]], answers: Answers, threshold: float) -> str:
+    given = {key: text if score >= threshold else "" for key, (text, score) in answers.items()}
+    worst = [min((e.score(given[str(e.id)]) for e in forms), key=lambda score: score.f1) for forms in questions]
+    return f"{100 * mean(each.exact_match for each in worst):.1f} / {100 * mean(each.f1 for each in worst):.1f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="+")
-    parser.add_argument("--output", type=Path, required=True, help="predictions already in this folder are reused")
-    parser.add_argument("--models", nargs="+", default=["default", "fast", "distilbert"])
-    parser.add_argument("--sample", type=int, default=300, help="passages that DistilBERT reads from each file")
+    parser.add_argument("--output", type=Path, required=True, help="answers already in this folder are reused")
+    parser.add_argument("--models", nargs="+", default=["accurate", "balanced", "fast", *peers.NAMES])
+    parser.add_argument("--peer-device", default="cpu", help="where the peers run, such as cuda")
     arguments = parser.parse_args()
-    arguments.output.mkdir(parents=True, exist_ok=True)
-    load_distilbert = cache(distilbert.load)
 
+    print("| EM / F1 | Questions |", " | ".join(arguments.models), "|")
     for file in arguments.files:
-        questions = variants(file)
-        size = min(len(questions), round(arguments.sample / mean(map(len, questions))))
-        sample = random.Random(0).sample(questions, size)
+        questions, row = variants(file), []
+        has_unanswerable = not all(forms[0].labels for forms in questions)
         for model in arguments.models:
-            path = arguments.output / f"{Path(file).stem}-{Path(model).name}.json"
-            if model == "distilbert" and not path.exists():
-                asked = {e.id: {"question": e.question, "passage": e.passage} for forms in sample for e in forms}
-                path.write_text(json.dumps({key: load_distilbert()(record) for key, record in asked.items()}))
-            elif not path.exists() and cli.main(["predict", file, "--model", model, "--output", str(path)]):
-                sys.exit(1)
-            predictions = read_predictions(str(path))
-            whole = "not run" if model == "distilbert" else scores(questions, predictions)
-            print(f"{file}, {model}: all {len(questions)}: {whole}; sample of {size}: {scores(sample, predictions)}")
+            threshold = _load(model).threshold if has_unanswerable and model not in peers.NAMES else 0
+            row.append(scores(questions, answers_of(model, file, arguments.output, arguments.peer_device), threshold))
+        print(f"| {Path(file).stem} | {len(questions):,} |", " | ".join(row), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """The bundled models beside allennlp-models' BiDAF and DistilBERT, on the same questions and cores.
 
-python -m benchmarks.answering_speed dev-v1.1.json --plot docs/speed.png --f1 DEFAULT FAST
+python -m benchmarks.answering_speed dev-v1.1.json --plot docs/speed.png --f1 ACCURATE BALANCED FAST
 
-Each runs in a process of its own, from text to answer text. Throughput is over whole paragraphs with all their
-questions. Latency is for one question at a time, each on a paragraph not seen before. The readers take turns, and a
-ratio is the median of each round's own, since a machine's speed drifts.
+Each runs in a process of its own, from text to answer text. Throughput is measured on two workloads: paragraphs with
+all their questions, and a new paragraph for each question. Latency is for one question at a time, each on a new
+paragraph. The readers take turns, and a ratio is the median of each round's own, since a machine's speed drifts.
 """
 
 import argparse
@@ -20,14 +20,15 @@ from pathlib import Path
 from statistics import median, quantiles
 from typing import Any, NamedTuple
 
-from benchmarks import distilbert
-from benchmarks.process import ALLENNLP, BIDAF, run
+from benchmarks import peers
+from benchmarks.process import ALLENNLP, BIDAF, processor, run
 from bidaf_plugin import Answerer
 from bidaf_plugin.corpora.questions import read_questions
 
 PEER = "allennlp-models"
 PUBLISHED_F1 = {PEER: 77.3, "distilbert": 87.0}
-BUNDLED = ("fast", "default")
+BUNDLED = ("accurate", "balanced", "fast")
+BASELINES = (PEER, "distilbert", "distilbert-int8")
 # The peer's archive as it is, after `bidaf convert`, and after `bidaf export`.
 ARCHIVES = {PEER: "peer/model.tar.gz", "converted": "converted.tar.gz"}
 EXPORTS = {"exported": "peer/model.onnx.zip"}
@@ -36,7 +37,8 @@ _Records = list[dict[str, Any]]
 
 
 class Figures(NamedTuple):
-    speed: float
+    shared_speed: float
+    new_speed: float
     median_milliseconds: float
     slow_milliseconds: float
     process_seconds: float
@@ -49,8 +51,9 @@ def model_of(name: str, folder: Path) -> str | Path:
 
 def load(name: str, folder: Path) -> Callable[[_Records], Any]:
     if name == "distilbert":
-        answer = distilbert.load()
-        return lambda records: list(map(answer, records))
+        return peers.load(name)
+    if name == "distilbert-int8":
+        return peers.load_exported_distilbert(folder / "distilbert.onnx")
     if name not in ARCHIVES:
         return Answerer.load(model_of(name, folder)).answer_batch
     from allennlp.common.util import lazy_groups_of
@@ -62,22 +65,25 @@ def load(name: str, folder: Path) -> Callable[[_Records], Any]:
 
 
 def measure(name: str, folder: Path) -> None:
-    batch, singles = json.loads((folder / "questions.json").read_text())
+    shared, new, singles = json.loads((folder / "questions.json").read_text())
     answer = load(name, folder)
     answer(singles[:1])
     seconds = []
-    for records in (batch, *([each] for each in singles[1:])):
+    for records in (shared, new, *([each] for each in singles[1:])):
         started = time.perf_counter()
         answer(records)
         seconds.append(time.perf_counter() - started)
-    latencies = 1000 * median(seconds[1:]), 1000 * quantiles(seconds[1:], n=100, method="inclusive")[98]
-    print(json.dumps([len(batch) / seconds[0], *latencies]))
+    latencies = 1000 * median(seconds[2:]), 1000 * quantiles(seconds[2:], n=20, method="inclusive")[18]
+    print(json.dumps([len(shared) / seconds[0], len(new) / seconds[1], *latencies]))
 
 
 def one_question_command(name: str, folder: Path) -> list[Any]:
     line = folder / "one.jsonl"
     if name == "distilbert":
-        return [sys.executable, "-c", f"from benchmarks.distilbert import load; load()({line.read_text()})"]
+        return [sys.executable, "-c", f"from benchmarks.peers import load; load({name!r})([{line.read_text()}])"]
+    if name == "distilbert-int8":
+        load = f"load_exported_distilbert({str(folder / 'distilbert.onnx')!r})"
+        return [sys.executable, "-c", f"from benchmarks.peers import *; {load}([{line.read_text()}])"]
     if name in ARCHIVES:
         return [ALLENNLP, "predict", folder / ARCHIVES[name], line]
     return [BIDAF, "predict", line, "--model", model_of(name, folder)]
@@ -88,9 +94,10 @@ def prepare(squad: str, questions: int, singles: int, folder: Path) -> None:
     plain = ({key: record[key] for key in ("question", "passage")} for record in records)
     paragraphs = [list(each) for _, each in groupby(plain, lambda record: record["passage"])]
     random.Random(0).shuffle(paragraphs)
-    alone = [each[0] for each in paragraphs[: singles + 1]]
-    batch = [record for each in paragraphs[singles + 1 :] for record in each][:questions]
-    (folder / "questions.json").write_text(json.dumps([batch, alone]))
+    firsts = [each[0] for each in paragraphs[: singles + 1 + questions]]
+    alone, new = firsts[: singles + 1], firsts[singles + 1 :]
+    shared = [record for each in paragraphs[len(firsts) :] for record in each][:questions]
+    (folder / "questions.json").write_text(json.dumps([shared, new, alone]))
     (folder / "one.jsonl").write_text(json.dumps(alone[0]))
     # The peer's speed does not depend on what its weights have learnt.
     short = json.dumps({"dataset_reader.max_instances": 10})
@@ -98,6 +105,7 @@ def prepare(squad: str, questions: int, singles: int, folder: Path) -> None:
     run(ALLENNLP, "train", "benchmarks/allennlp_models_bidaf.jsonnet", "-s", peer, "-o", short)
     run(BIDAF, "convert", peer, "--output", folder / ARCHIVES["converted"])
     run(BIDAF, "export", peer)
+    peers.export_distilbert(folder / "distilbert.onnx")
 
 
 def one_round(name: str, folder: Path) -> Figures:
@@ -107,15 +115,16 @@ def one_round(name: str, folder: Path) -> Figures:
 
 
 def report(rounds: dict[str, list[Figures]]) -> None:
-    print(f"{'':16} questions/s  ratio (lowest-highest)  median ms  p99 ms  one-question process s  ratio  peak MB")
+    print(processor())
+    print("| | shared, questions/s | new, questions/s | median ms | p95 ms | one-question process, s | peak MB |")
     for name, own in rounds.items():
-        speed, middle, slow, process, megabytes = map(median, zip(*own, strict=True))
-        pairs = list(zip(own, rounds[PEER], strict=False))
-        faster = [ours.speed / peer.speed for ours, peer in pairs]
-        sooner = median(peer.process_seconds / ours.process_seconds for ours, peer in pairs)
-        ratio = f"{median(faster):.1f} ({min(faster):.1f}-{max(faster):.1f})"
-        print(f"{name:16} {speed:11.1f} {ratio:>23} {middle:10.1f} {slow:7.1f}", end=" ")
-        print(f"{process:23.2f} {sooner:6.1f} {megabytes:8.0f}")
+        print(f"| {name} |", " | ".join(f"{median(each):.4g}" for each in zip(*own, strict=True)), "|")
+    for baseline in BASELINES:
+        print(f"Times the speed of {baseline} (lowest-highest), with shared and with new passages:")
+        for name, own in rounds.items():
+            pairs = list(zip(own, rounds[baseline], strict=False))
+            ratios = ([ours[workload] / peer[workload] for ours, peer in pairs] for workload in (0, 1))
+            print(f"  {name:16}", *(f"{median(each):.2f} ({min(each):.2f}-{max(each):.2f})" for each in ratios))
 
 
 def plot(path: Path, speeds: dict[str, float], f1: dict[str, float]) -> None:
@@ -127,7 +136,8 @@ def plot(path: Path, speeds: dict[str, float], f1: dict[str, float]) -> None:
             axes.plot(speed, f1[name], "o", color="grey" if name in PUBLISHED_F1 else "C0")
             label = name + ("\n(published F1)" if name in PUBLISHED_F1 else "")
             axes.annotate(label, (speed, f1[name]), (7, 0), textcoords="offset points", va="center")
-        axes.set(xscale="log", xlabel=f"questions a second on {os.cpu_count()} cores", ylabel="F1 on SQuAD 1.1 dev")
+        axes.set(xscale="log", ylabel="F1 on SQuAD 1.1 dev")
+        axes.set_xlabel(f"questions a second on {os.cpu_count()} cores, each on a new passage")
         axes.xaxis.set_major_formatter("{x:g}")
         axes.margins(0.15)
         axes.grid(alpha=0.3)
@@ -136,26 +146,29 @@ def plot(path: Path, speeds: dict[str, float], f1: dict[str, float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("squad")
-    parser.add_argument("--questions", type=int, default=400)
-    parser.add_argument("--singles", type=int, default=150)
-    parser.add_argument("--rounds", type=int, default=5, help="DistilBERT, which is slow, runs in the first only")
+    parser.add_argument("--questions", type=int, default=120, help="in each workload")
+    parser.add_argument("--singles", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--migration", action="store_true", help="also allennlp-models' archive, converted and exported"
+    )
     parser.add_argument("--plot", type=Path)
-    parser.add_argument("--f1", type=float, nargs=2, metavar=("DEFAULT", "FAST"), help="from benchmarks.accuracy")
+    parser.add_argument("--f1", type=float, nargs=3, metavar=BUNDLED, help="from benchmarks.accuracy")
     arguments = parser.parse_args()
     if arguments.plot and not arguments.f1:
         parser.error("--plot needs --f1")
 
-    rounds: dict[str, list[Figures]] = {name: [] for name in (*BUNDLED, *ARCHIVES, *EXPORTS, "distilbert")}
+    names = (*BUNDLED, *BASELINES, *(("converted", *EXPORTS) if arguments.migration else ()))
+    rounds: dict[str, list[Figures]] = {name: [] for name in names}
     with tempfile.TemporaryDirectory() as scratch:
         prepare(arguments.squad, arguments.questions, arguments.singles, Path(scratch))
-        for number in range(arguments.rounds):
+        for _ in range(arguments.rounds):
             for name, own in rounds.items():
-                if name != "distilbert" or number == 0:
-                    own.append(one_round(name, Path(scratch)))
+                own.append(one_round(name, Path(scratch)))
     report(rounds)
     if arguments.plot:
-        f1 = PUBLISHED_F1 | dict(zip(("default", "fast"), arguments.f1, strict=True))
-        plot(arguments.plot, {name: median(each.speed for each in rounds[name]) for name in f1}, f1)
+        f1 = PUBLISHED_F1 | dict(zip(BUNDLED, arguments.f1, strict=True))
+        plot(arguments.plot, {name: median(each.new_speed for each in rounds[name]) for name in f1}, f1)
 
 
 if __name__ == "__main__":

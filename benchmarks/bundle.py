@@ -12,7 +12,7 @@ import torch
 from allennlp.common.params import with_overrides
 from allennlp.models.archival import CONFIG_NAME, archive_model
 
-from bidaf_plugin.components.archives.archives import open_archive
+from bidaf_plugin.components.archives.archives import open_archive, write_in_bytes
 from bidaf_plugin.components.archives.export import export
 from bidaf_plugin.components.storage.unpacking import WEIGHTS_NAME, read_config, unpacked
 from bidaf_plugin.runtime.bundled import NAMES, archive_path, exported_path
@@ -20,16 +20,20 @@ from bidaf_plugin.runtime.exported import ExportedModel, SharedArchive
 from bidaf_plugin.runtime.shared_weights import read_tensors
 
 
-def bundle(run: Path, archive: Path, exported: Path, overrides: dict[str, Any]) -> None:
+def write_archive(run: Path, archive: Path, overrides: dict[str, Any], in_bytes: bool) -> None:
     with unpacked(run) as folder:
         config = with_overrides(read_config(folder, run), overrides)
         (folder / CONFIG_NAME).write_text(json.dumps(config, indent=2), encoding="ascii")
         archive_model(folder, WEIGHTS_NAME, archive)
-    opened = open_archive(archive)
-    model, _ = export(opened, int8=True)
-    rows = {
-        each.numpy().tobytes(): len(each) for each in opened.model.state_dict().values() if each.dtype == torch.int8
-    }
+    if in_bytes:
+        write_in_bytes(archive, archive)
+
+
+def write_thin_export(model: ExportedModel, archive: Path, exported: Path) -> None:
+    """The export without the matrices of bytes that the archive holds."""
+    with unpacked(archive) as folder:
+        stored = torch.load(folder / WEIGHTS_NAME, map_location="cpu").values()
+    rows = {each.numpy().tobytes(): len(each) for each in stored if each.dtype == torch.int8}
     tensors = read_tensors(archive)
     shared = {member: rows[content] for member, content in tensors.items() if content in rows}
     model.save(exported, SharedArchive(archive.name, tensors, shared))
@@ -42,9 +46,11 @@ def main() -> None:
     parser.add_argument("run", type=Path)
     parser.add_argument("name", choices=NAMES)
     parser.add_argument("-o", "--overrides", type=json.loads, default={}, help="decoding settings, as a JSON object")
+    parser.add_argument("--in-bytes", action="store_true", help="round the trained matrices, as for a transformer")
     arguments = parser.parse_args()
     paths = archive_path(arguments.name), exported_path(arguments.name)
-    bundle(arguments.run, *paths, arguments.overrides)
+    write_archive(arguments.run, paths[0], arguments.overrides, arguments.in_bytes)
+    write_thin_export(export(open_archive(paths[0]), int8=True)[0], *paths)
     for path in paths:
         print(f"{path.name}: {path.stat().st_size / 1e6:.1f} MB")
 

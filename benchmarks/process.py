@@ -1,6 +1,8 @@
 """Runs a command, and measures its time and memory."""
 
 import os
+import platform
+import re
 import resource
 import subprocess
 import sys
@@ -43,3 +45,12 @@ def run(*command: Any, status: int = 0, caps: dict[int, int] | None = None) -> F
 def _end_of(file: IO[bytes]) -> str:
     file.seek(max(0, file.tell() - 10_000))
     return file.read().decode(errors="replace")
+
+
+def processor() -> str:
+    """With the family and model, since a virtual machine often hides the product's name."""
+    cpuinfo = Path("/proc/cpuinfo")
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)", cpuinfo.read_text(), re.MULTILINE)) if cpuinfo.exists() else {}
+    if "cpu family" not in fields:
+        return platform.processor() or platform.machine()
+    return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"

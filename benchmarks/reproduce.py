@@ -9,7 +9,6 @@ import argparse
 import gzip
 import hashlib
 import json
-import platform
 import re
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from typing import Any
 import torch
 from cached_path import cached_path
 
-from benchmarks.process import ALLENNLP, BIDAF, ROOT, run
+from benchmarks.process import ALLENNLP, BIDAF, ROOT, processor, run
 from bidaf_plugin.app.reports.run_history import read_history
 from bidaf_plugin.components.training.runs import evaluate
 from bidaf_plugin.corpora.predictions import read_predictions
@@ -35,15 +34,6 @@ def describe_file(name: str) -> dict[str, str]:
         while block := file.read(1 << 20):
             digest.update(block)
     return {"name": name, "sha256": digest.hexdigest()}
-
-
-def processor() -> str:
-    """With the family and model, since a virtual machine often hides the product's name."""
-    cpuinfo = Path("/proc/cpuinfo")
-    fields = dict(re.findall(r"^(.+?)\s*: (.*)", cpuinfo.read_text(), re.MULTILINE)) if cpuinfo.exists() else {}
-    if "cpu family" not in fields:
-        return platform.processor() or platform.machine()
-    return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
 
 
 def score(folder: Path, data: str, record_folder: Path) -> dict[str, Any]:
