@@ -11,10 +11,12 @@ from itertools import groupby
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.process import ALLENNLP, BIDAF, run
+from benchmarks.process import ALLENNLP, BIDAF, ROOT, run
 from bidaf_plugin import Answerer
 from bidaf_plugin.corpora.example import Example
 from bidaf_plugin.corpora.formats import read_examples
+
+CONFIG = ROOT / "experiments/finetune.jsonnet"
 
 
 def split(path: str, held_out: int) -> tuple[list[Example], list[Example]]:
@@ -39,6 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file")
     parser.add_argument("--labels", type=int, nargs="+", default=[None], help="by default all that are not held out")
+    parser.add_argument("--base", default="balanced")
     parser.add_argument("--held-out", type=int, default=1000)
     parser.add_argument("--output", type=Path, required=True)
     arguments = parser.parse_args()
@@ -50,17 +53,17 @@ def main() -> None:
         pairs = zip(test, Answerer.load(model).answer_stream(asked), strict=True)
         return f"{100 * mean(each.score(answer['answer']).f1 for each, answer in pairs):.1f} F1"
 
-    print(f"{len(test)} held-out questions. Before: {f1('default')}; allowing 100 tokens: {f1('default', 100)}")
+    print(f"{len(test)} held-out questions. Before: {f1(arguments.base)}")
+    print(f"Allowing 100 tokens: {f1(arguments.base, 100)}")
     for count in arguments.labels:
         folder = (arguments.output / str(len(train[:count]))).resolve()
         # With no validation the last epoch is kept, so the held-out questions choose nothing.
-        overrides = {
-            "train_data_path": write(train[:count], folder.with_suffix(".jsonl")),
-            "validation_data_path": None,
-        }
-        overrides["trainer.callbacks.2.folder"] = str(folder / "cache")
+        settings = {"train_data_path": write(train[:count], folder.with_suffix(".jsonl")), "validation_data_path": None}
+        hidden = f"base:: {json.dumps(arguments.base)}, cache_vectors+: {{folder: {json.dumps(str(folder / 'cache'))}}}"
+        config = folder.with_suffix(".jsonnet")
+        config.write_text(f"(import {json.dumps(str(CONFIG))}) {{{hidden}}} + {json.dumps(settings)}")
         before = sum(os.times()[2:4])
-        run(ALLENNLP, "train", "experiments/finetune.jsonnet", "-s", folder, "--force", "-o", json.dumps(overrides))
+        run(ALLENNLP, "train", config, "-s", folder, "--force")
         minutes = (sum(os.times()[2:4]) - before) / 60
         print(run(BIDAF, "export", folder, "--int8").output, end="")
         print(f"{folder.name} labels: {f1(folder / 'model.onnx.zip')} after {minutes:.1f} CPU minutes", flush=True)

@@ -59,11 +59,8 @@ def load_exported_distilbert(path: Path) -> Reader:
     def best_in(window: Any) -> tuple[float, int, int]:
         inputs = {"input_ids": np.array([window.ids]), "attention_mask": np.array([window.attention_mask])}
         is_passage = np.array(window.sequence_ids) == 1
-        logit, first, last = next(
-            ranked_spans(
-                *(np.where(is_passage, each[0], -np.inf) for each in session.run(None, inputs)), _ANSWER_PIECES
-            )
-        )
+        starts, ends = (np.where(is_passage, each[0], -np.inf) for each in session.run(None, inputs))
+        logit, first, last = next(ranked_spans(starts, ends, _ANSWER_PIECES))
         return logit, window.offsets[first][0], window.offsets[last][1]
 
     def answer(record: dict[str, Any]) -> str:

@@ -1,24 +1,36 @@
-// Fine-tunes a bundled model on your own labels. For another, set base to 'fast' or 'chinese'.
-(import 'modern.libsonnet') + {
+// Fine-tunes a bundled model on your own labels. For another, set base to 'accurate', 'fast' or 'chinese'.
+local labels = {
   base:: 'default',
-  chinese:: $.base == 'chinese',
-  bert_layers:: if $.base == 'fast' then 0 else super.bert_layers,
   batch_size:: 16,
   train_data_path: 'fixtures/own_labels/train.csv',
   validation_data_path: 'fixtures/own_labels/dev.csv',
   dataset_reader+: { distractors: { beside: 0.5, alone: 0.1 } },
+  // Your answers may be longer than SQuAD's, and the model learns their typical length.
+  model+: { head+: { max_answer_tokens: 100 } },
+  trainer+: { num_epochs: 3, learning_rate_scheduler+: { warmup_steps: 3 } },
+};
+
+local separate = (import 'modern.libsonnet') + labels + {
+  chinese:: $.base == 'chinese',
+  bert_layers:: if $.base == 'fast' then 0 else super.bert_layers,
   datasets_for_vocab_creation: ['train'],
   vocabulary+: { min_count: { tokens: 3 } },
-  model+: {
-    // Words in your data get trainable embeddings, initialised to zero and added to their word-piece representations.
-    body+: { embedder+: { words: { type: 'bidaf-plugin-words', embedding_dim: 2 * $.d, initial_scale: 0 } } },
-    // Your answers may be longer than SQuAD's, and the model learns their typical length.
-    head+: { max_answer_tokens: 100 },
-  },
-  trainer+: {
-    num_epochs: 3,
-    // A low learning rate limits forgetting in the pretrained weights. The new word embeddings can use a higher one.
-    optimizer+: { lr: 0.0006, parameter_groups: [[['words'], { lr: 0.01 }]] },
-    learning_rate_scheduler+: { warmup_steps: 3 },
-  },
+  // Words in your data get trainable embeddings, initialised to zero and added to their word-piece representations.
+  model+: { body+: { embedder+: { words: { type: 'bidaf-plugin-words', embedding_dim: 2 * $.d, initial_scale: 0 } } } },
+  // A low learning rate limits forgetting in the pretrained weights. The new word embeddings can use a higher one.
+  trainer+: { optimizer+: { lr: 0.0006, parameter_groups: [[['words'], { lr: 0.01 }]] } },
+};
+
+local joint = (import 'joint.libsonnet') + labels + {
+  trainer+: { num_epochs: 2, optimizer+: { lr: 0.00005, parameter_groups: [[['.'], { fused: true }]] } },
+};
+
+separate + {
+  // Whether the base reads question and passage together, as the accurate model does.
+  joint:: $.base == 'accurate',
+  local own = joint { base:: $.base, batch_size:: $.batch_size, windows:: $.windows },
+  windows:: if $.joint then joint.windows else super.windows,
+  datasets_for_vocab_creation: if $.joint then [] else super.datasets_for_vocab_creation,
+  model: if $.joint then own.model else super.model,
+  trainer: if $.joint then own.trainer else super.trainer,
 }

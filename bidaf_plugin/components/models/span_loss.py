@@ -65,8 +65,8 @@ def selection_loss(queries: Sequence[Query], r: Tensor) -> Tensor:
     """For a body that drops tokens: the mean of -log softmax(r) over each answer's tokens, summed. r (R, T)."""
     on_answer, is_real = np.zeros(r.shape), np.zeros(r.shape, bool)
     for query, first_row in zip(queries, _first_rows(queries), strict=True):
-        for row, window in enumerate(query.windows, first_row):
-            is_real[row, : len(window)] = True
+        for row, length in enumerate(map(len, query.windows), first_row):
+            is_real[row, :length] = True
         for window, first, last in query.targets[:1]:
             on_answer[first_row + window, first : last + 1] = 1 / (last + 1 - first)
     log_p = _where(torch.as_tensor(is_real, device=r.device), r).log_softmax(dim=1)
