@@ -2,8 +2,8 @@
 
 python -m benchmarks.chinese_data cmrc2018-train.json cmrc2018-trial.json candidates.json judged.jsonl runs/chinese-data
 
-To CMRC's questions it adds those of `benchmarks.chinese_generated` to which `chinese_judge.jsonnet` gives about the same
-answer (round-trip consistency, Alberti et al. 2019). Some questions are also asked of a wrong passage.
+To CMRC's questions it adds those of `benchmarks.chinese_generated` to which `chinese_judge.jsonnet` gives about the
+same answer (round-trip consistency, Alberti et al. 2019). Some questions are also asked of a wrong passage.
 """
 
 import argparse

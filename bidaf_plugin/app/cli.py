@@ -10,6 +10,7 @@ from bidaf_plugin import __version__
 from bidaf_plugin.app.commands import (
     ask,
     check,
+    cloze,
     convert,
     ensemble,
     explain,
@@ -32,6 +33,7 @@ _COMMANDS = {
     "predict": predict,
     "serve": serve,
     "check": check,
+    "cloze": cloze,
     "score": score,
     "explain": explain,
     "plot": plot,

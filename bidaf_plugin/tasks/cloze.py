@@ -6,11 +6,10 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.tasks.answers import Answer, pooled, span_answer
 from bidaf_plugin.tasks.question import Question
 from bidaf_plugin.tasks.task import PreparedQuestion, Rows, Task, softmax
-from bidaf_plugin.text.tokens import ENTITY, PLACEHOLDER
+from bidaf_plugin.text.tokens import CHINESE_GAP, ENTITY, PLACEHOLDER
 from bidaf_plugin.text.windows import Window, Windowing
 
-# The Chinese sets mark the gap with XXXXX, in the passage too.
-_GAPS = (PLACEHOLDER, "XXXXX")
+_GAPS = (PLACEHOLDER, CHINESE_GAP)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ _SIMPLE_TOKEN = re.compile(
 STEM_LETTERS = 5
 ENTITY = re.compile(r"@entity\d+")
 PLACEHOLDER = "@placeholder"
+# The Chinese sets mark the gap so, in the passage too.
+CHINESE_GAP = "XXXXX"
 # CNN and DailyMail come tokenised, with spaces between the tokens.
 _CLOZE_TOKEN = re.compile(f"{ENTITY.pattern}|{PLACEHOLDER}|[^@{_BLANK}]{{1,{_LONGEST_CHUNK}}}|@")
 _VISIBLE = re.compile(f"[^{_BLANK}]")

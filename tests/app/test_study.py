@@ -1,8 +1,12 @@
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from bidaf_plugin.app.cli import main as bidaf
+from bidaf_plugin.app.study.bootstrap import interval
 from bidaf_plugin.app.study.plan import Settings
 from bidaf_plugin.app.study.results import table
 from bidaf_plugin.app.study.variants import VARIANTS
@@ -63,8 +67,23 @@ def test_every_variant_is_studied_and_a_recipe_does_not_undo_it():
 
 
 def test_the_table_sets_our_differences_beside_the_papers():
-    full = [{"em": 40, "f1": 50, "training_seconds": 60}, {"em": 42, "f1": 54, "training_seconds": 120}]
-    assert table({"bidaf": full, "similarity_dot": [{"em": 39, "f1": 49}]}).splitlines()[2:] == [
-        "| BiDAF | 41.0 | 52.0 (50.0, 54.0) |  | 67.7 | 77.3 |  | 1.5 |",
-        "| Similarity: dot | 39.0 | 49.0 | -3.0 | 65.5 | 75.5† | -1.8 |  |",
+    full = [
+        {"em": 40, "f1": 50, "training_seconds": 60, "f1_by_question": [0, 100]},
+        {"em": 42, "f1": 54, "training_seconds": 120, "f1_by_question": [8, 100]},
     ]
+    dot = [{"em": 39, "f1": 49, "f1_by_question": [0, 98]}]
+    assert table({"bidaf": full, "similarity_dot": dot}).splitlines()[2:] == [
+        "| BiDAF | 41.0 | 52.0 (50.0, 54.0) |  | 67.7 | 77.3 |  | 1.5 |  |",
+        "| Similarity: dot | 39.0 | 49.0 | -3.0 | 65.5 | 75.5† | -1.8 |  | -4.0 to -2.0 |",
+    ]
+
+
+def test_the_bootstrap_interval_is_near_the_normal_approximation():
+    half_width = 1.96 * (0.3 * 0.7 / 1000) ** 0.5
+    assert interval([1] * 300 + [0] * 700) == pytest.approx((0.3 - half_width, 0.3 + half_width), abs=0.003)
+
+
+def test_a_study_ends_without_a_warning(tmp_path):
+    command = ["study", "--output", tmp_path, *"--epochs 1 --questions 8 --seeds 1 --only bidaf".split()]
+    result = subprocess.run([Path(sys.executable).with_name("bidaf"), *command], capture_output=True, text=True)
+    assert result.returncode == 0 and "Warning" not in result.stderr

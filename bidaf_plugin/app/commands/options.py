@@ -14,6 +14,13 @@ def output_path(text: str) -> Path:
     return Path(os.path.expanduser(text))
 
 
+def positive(text: str) -> int:
+    """A flag's value that must be a count."""
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
 def add_package_argument(parser: argparse.ArgumentParser) -> None:
     """Adds --include-package."""
     parser.add_argument(

@@ -10,11 +10,12 @@ from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path
 
-from bidaf_plugin.app.commands.options import add_package_argument, output_path
+from bidaf_plugin.app.commands.options import add_package_argument, output_path, positive
 from bidaf_plugin.app.output import refuse_to_overwrite
 from bidaf_plugin.app.study import runs
 from bidaf_plugin.app.study.plan import SETTINGS, Settings
 from bidaf_plugin.app.study.variants import ENSEMBLE, FULL, VARIANTS, own_variants
+from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.termination import on_termination
 
@@ -37,10 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--train", metavar="FILE", help="SQuAD training data (default: the recipe's)")
     parser.add_argument("--dev", metavar="FILE", help="SQuAD data to score on (default: the recipe's)")
     parser.add_argument("--glove", metavar="FILE", help="100-dimensional word vectors, which are frozen")
-    parser.add_argument("--questions", metavar="N", type=_positive, help="train on the first N questions only")
-    parser.add_argument("--epochs", metavar="N", type=_positive, help="epochs of each run (default: the recipe's)")
+    parser.add_argument("--questions", metavar="N", type=positive, help="train on the first N questions only")
+    parser.add_argument("--epochs", metavar="N", type=positive, help="epochs of each run (default: the recipe's)")
     parser.add_argument(
-        "--seeds", type=_positive, nargs="+", default=[1, 2, 3], help="random seeds of the full model (default: 1 2 3)"
+        "--seeds", type=positive, nargs="+", default=[1, 2, 3], help="random seeds of the full model (default: 1 2 3)"
     )
     parser.add_argument(
         "--all-seeds", action="store_true", help="train each variant with every seed, not just the first"
@@ -61,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="also train these configs of your own",
     )
-    parser.add_argument("--jobs", metavar="N", type=_positive, default=2, help="parallel runs, 2 GB each (default: 2)")
+    parser.add_argument("--jobs", metavar="N", type=positive, default=2, help="parallel runs, 2 GB each (default: 2)")
     add_package_argument(parser)
 
 
@@ -114,12 +115,15 @@ def run(arguments: argparse.Namespace) -> None:
                 join = partial(runs.join_and_score, folders[FULL], config["test_data_path"], ensemble)
                 pending |= _start(pool, {ensemble: join})
             _finish(pending)
-    finally:
+    except BaseException:
         _stop_workers()
-        pool.shutdown(cancel_futures=True)
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)  # A worker that is killed instead would leak its semaphores.
 
+    examples = list(read_examples(config["test_data_path"]))
     results = {
-        name: [json.loads((folder / runs.RESULT).read_bytes()) for folder in folders[name]]
+        name: [runs.read_result(folder, examples) for folder in folders[name]]
         for name in VARIANTS | variants
         if name in folders
     }
@@ -152,9 +156,3 @@ def _finish(pending: dict[Path, Future]) -> None:
         if error := future.exception():
             raise InputError(f"{folder.name} failed: {error}; see {folder.with_name(runs.LOG)}")
         logger.info("%s: %.1f F1", folder.name, json.loads((folder / runs.RESULT).read_bytes())["f1"])
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)

@@ -5,8 +5,11 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import numpy as np
+
 from bidaf_plugin.app.output import write_text
 from bidaf_plugin.app.reports.plotting import drawing, printable
+from bidaf_plugin.app.study.bootstrap import interval
 from bidaf_plugin.app.study.variants import FULL, VARIANTS, Variant
 
 TABLE, PLOT = "results.md", "results.png"
@@ -30,8 +33,9 @@ def publish(results: Results, config: dict[str, Any], folder: Path) -> str:
 def table(results: Results) -> str:
     """As Markdown."""
     lines = [
-        "| Model | EM | F1 | F1 against BiDAF | Paper's EM | Paper's F1 | Paper's against BiDAF | Training minutes |",
-        "|---|--:|--:|--:|--:|--:|--:|--:|",
+        "| Model | EM | F1 | F1 against BiDAF | Paper's EM | Paper's F1 | Paper's against BiDAF | Training minutes |"
+        " 95% interval of our difference |",
+        "|---|--:|--:|--:|--:|--:|--:|--:|--:|",
     ]
     full_f1 = VARIANTS[FULL].paper_f1
     for name, runs in results.items():
@@ -46,9 +50,16 @@ def table(results: Results) -> str:
             f"{variant.paper_f1:.1f}" + "†" * variant.second_hand if variant.paper_f1 else "",
             f"{variant.paper_f1 - full_f1:+.1f}" if variant.paper_f1 and full_f1 and name != FULL else "",
             f"{mean(seconds) / 60:.1f}" if seconds else "",
+            _paired_interval(runs, results[FULL]) if FULL in results and name != FULL else "",
         ]
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
+
+
+def _paired_interval(runs: list[dict[str, Any]], full: list[dict[str, Any]]) -> str:
+    """Over the dev questions, for these very seeds. It does not cover the spread between seeds."""
+    ours, theirs = (np.mean([run["f1_by_question"] for run in each], axis=0) for each in (runs, full))
+    return "{:+.1f} to {:+.1f}".format(*interval(ours - theirs))
 
 
 def _plot(results: Results, budget: str, path: Path) -> None:

@@ -4,10 +4,13 @@ import json
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from bidaf_plugin.app.output import write_text
+from bidaf_plugin.corpora.example import Example
+from bidaf_plugin.corpora.predictions import read_predictions
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.writing import replacing
 
@@ -47,6 +50,13 @@ def join_and_score(members: list[Path], dev: str, folder: Path) -> None:
     with replacing(folder / ARCHIVE) as partial:
         write_ensemble(members, partial)
     _score(folder, dev, {})
+
+
+def read_result(folder: Path, examples: Sequence[Example]) -> dict[str, Any]:
+    """A finished run's result, with the F1 of each of the dev set's questions as `f1_by_question`."""
+    answers = read_predictions(str(folder / PREDICTIONS))
+    by_question = [100 * each.score(answers.get(str(each.id), "")).f1 for each in examples]
+    return json.loads((folder / RESULT).read_bytes()) | {"f1_by_question": by_question}
 
 
 def _score(folder: Path, dev: str, cost: dict[str, Any]) -> None:

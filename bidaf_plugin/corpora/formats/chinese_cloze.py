@@ -11,9 +11,9 @@ from bidaf_plugin.corpora.example import NOT_ANSWERED, Example, Label, TaskKind
 from bidaf_plugin.corpora.source import BadRecord, Format, Source
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.text.scoring import score_exact
+from bidaf_plugin.text.tokens import CHINESE_GAP
 
 _LINE = re.compile(r"\s*(\d{1,9}|<qid_\w{1,30}>)\s*\|\|\|(.*)")
-_GAP = "XXXXX"
 
 
 def _matches(source: Source) -> bool:
@@ -31,7 +31,7 @@ def _read(source: Source) -> Iterator[Example | BadRecord]:
             expected = f'"{len(sentences) + 1} ||| "' + (" or is the query of the lines above" if sentences else "")
             raise InputError(f"{place}: expected a line that starts with {expected}")
         text, is_query, answer = parts[2].partition("|||")
-        text = " ".join(text.replace(_GAP, f" {_GAP} ").split())  # A few gaps are joined to the next word.
+        text = " ".join(text.replace(CHINESE_GAP, f" {CHINESE_GAP} ").split())  # A few are joined to the next word.
         if parts[1].isdigit() and not is_query:
             sentences.append(text)
             continue

@@ -91,6 +91,21 @@ def _read_choices(source: Source) -> Iterator[Example | BadRecord]:
     return each_record(source.records(), example)
 
 
+def _read_cloze(source: Source) -> Iterator[Example | BadRecord]:
+    def example(record: dict[str, Any], place: str, number: int) -> Example:
+        record = by_plain_key(record)
+        answer = "" if record.get("answer") is None else required(record, "answer", str, place).strip()
+        names = None if record.get("entities") is None else required(record, "entities", dict, place)
+        labels, unlabelled = ((Label(answer, None),), None) if answer else ((), NOT_ANSWERED)
+        return Example(*_basics(record, source, place, number), labels, score_exact, place, "", unlabelled, (), names)
+
+    return each_record(source.records(), example)
+
+
+def _is_cloze(source: Source) -> bool:
+    return _matches(source) and any(by_plain_key(record).get("task") == "cloze" for record in source.first_records)
+
+
 def _has_options(source: Source) -> bool:
     # A table of mixed questions gives `"options": null` to those that have none.
     return _matches(source) and any(by_plain_key(record).get("options") is not None for record in source.first_records)
@@ -99,5 +114,8 @@ def _has_options(source: Source) -> bool:
 _SUFFIXES = (".json", ".jsonl", ".parquet")
 CHOICE_FORMAT = Format(
     "JSON Lines with options", TaskKind.CHOICE, _SUFFIXES, _has_options, _read_choices, 1, as_questions
+)
+CLOZE_FORMAT = Format(
+    "JSON Lines from `bidaf cloze`", TaskKind.CLOZE, (".jsonl",), _is_cloze, _read_cloze, 1, as_questions
 )
 FORMAT = Format("JSON Lines", TaskKind.SPAN, _SUFFIXES, _matches, _read_spans, 2, as_questions)

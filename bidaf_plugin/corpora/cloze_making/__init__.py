@@ -1,0 +1,1 @@
+"""Makes cloze questions from unlabelled text."""

@@ -1,0 +1,87 @@
+"""Hides a word that also occurs elsewhere in the passage, as the Children's Book Test and People Daily were made."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from bidaf_plugin.corpora.cloze_making.candidates import Sentence, Word, chinese_nouns, english_names
+from bidaf_plugin.documents.citation import sentences
+from bidaf_plugin.documents.document import Document
+from bidaf_plugin.text.languages import CHINESE, language_of
+from bidaf_plugin.text.tokens import CHINESE_GAP, ENTITY, PLACEHOLDER
+
+# In words. A longer sentence is a table or a list.
+_PASSAGE, _SHORTEST_SENTENCE, _LONGEST_SENTENCE = 500, 5, 100
+_LEAST_CANDIDATES = 3
+# A summary keeps up to this many words on each side of the gap, and drops that share of them.
+_SUMMARY_REACH, _DROPPED = 12, 0.35
+
+
+def cloze_questions(document: Document, per_passage: int, summaries: float) -> Iterator[dict[str, Any]]:
+    """Records with a `question`, `passage` and `answer`, and for English the `entities`. They depend only on the text.
+
+    An English question's sentence is taken out of the passage. For the share `summaries` it stays, and the question is
+    a shortened copy, as CNN's questions are summaries. A Chinese sentence stays in the passage, with its gap.
+    """
+    is_chinese, chance = language_of(document.text) == CHINESE, random.Random(document.text)
+    texts = [document.text[start:end] for start, end in sentences(document, 0, len(document.text))]
+    # The text's own markers would be taken for ours.
+    texts = [each for each in texts if not (ENTITY.search(each) or PLACEHOLDER in each or CHINESE_GAP in each)]
+    for passage in _passages((chinese_nouns if is_chinese else english_names)(texts)):
+        places = _places(passage)
+        for number, position in chance.sample(places, min(per_passage, len(places))):
+            if is_chinese:
+                yield _chinese(passage, number, position)
+            else:
+                yield _english(passage, number, position, chance.random() < summaries, chance)
+
+
+def _passages(split: list[Sentence]) -> Iterator[list[Sentence]]:
+    passage: list[Sentence] = []
+    for sentence in (each for each in split if len(each) <= _LONGEST_SENTENCE):
+        if sum(map(len, [*passage, sentence])) > _PASSAGE:
+            yield passage
+            passage = []
+        passage.append(sentence)
+    yield passage
+
+
+def _places(passage: list[Sentence]) -> list[tuple[int, int]]:
+    """(sentence, word) of each candidate that occurs once in its sentence, and also in another."""
+    counts = Counter(word for sentence in passage for word in sentence if word.is_candidate)
+    return [
+        (number, position)
+        for number, sentence in enumerate(passage)
+        for position, word in enumerate(sentence)
+        if len(counts) >= _LEAST_CANDIDATES and len(sentence) >= _SHORTEST_SENTENCE
+        if counts[word] > 1 and sentence.count(word) == 1
+    ]
+
+
+def _chinese(passage: list[Sentence], number: int, position: int) -> dict[str, Any]:
+    words = [[word.text for word in sentence] for sentence in passage]
+    answer, words[number][position] = words[number][position], CHINESE_GAP
+    return {"question": " ".join(words[number]), "passage": " ".join(map(" ".join, words)), "answer": answer}
+
+
+def _english(
+    passage: list[Sentence], number: int, position: int, is_summary: bool, chance: random.Random
+) -> dict[str, Any]:
+    before, (answer, *after) = passage[number][:position], passage[number][position:]
+    if is_summary:
+        near = before[-chance.randint(1, _SUMMARY_REACH) :], after[: chance.randint(1, _SUMMARY_REACH)]
+        before, after = ([word for word in side if chance.random() > _DROPPED] for side in near)
+    text = [word for n, sentence in enumerate(passage) if is_summary or n != number for word in sentence]
+    names = list(dict.fromkeys(word for word in (*text, *before, *after) if word.is_candidate))
+    markers = {word: f"@entity{n}" for n, word in enumerate(chance.sample(names, len(names)))}
+
+    def written(words: list[Word]) -> str:
+        return " ".join(markers.get(word, word.text) for word in words)
+
+    return {
+        "question": written([*before, Word(PLACEHOLDER, False), *after]),
+        "passage": written(text),
+        "answer": markers[answer],
+        "entities": {marker: word.text for word, marker in markers.items()},
+    }

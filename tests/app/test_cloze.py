@@ -1,0 +1,88 @@
+"""`bidaf cloze`, and the baselines that its questions are compared with."""
+
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.baselines import most_frequent_entity, word_distance
+from bidaf_plugin.corpora.cloze_making.candidates import english_names
+from bidaf_plugin.corpora.cloze_making.questions import cloze_questions
+from bidaf_plugin.corpora.example import Example, TaskKind
+from bidaf_plugin.corpora.formats import read_examples
+from bidaf_plugin.documents.collection import parse_document
+from bidaf_plugin.text.scoring import score_exact
+from tests.helpers import ROOT, allennlp, bidaf, json_lines
+
+SENTENCES = [
+    "Ida Marsh built the mill near Elwick.",
+    "Later the town of Elwick paid Tom Reed for it.",
+    "The roof was mended by Marsh in the spring.",
+    "Nobody in Oslo had heard of Tom Reed.",
+]
+CHINESE = "小猫在河边看见了一条鱼。小狗也来到河边找骨头。小猫把鱼送给了小狗。后来小狗把骨头埋在了树下。"
+
+
+def test_names_are_whole_and_a_surname_stands_for_its_name():
+    names = [[word.text for word in words if word.is_candidate] for words in english_names(SENTENCES)]
+    assert names == [["Ida Marsh", "Elwick"], ["Elwick", "Tom Reed"], ["Ida Marsh"], ["Oslo", "Tom Reed"]]
+
+
+def test_a_sentence_is_taken_out_and_its_name_is_hidden(tmp_path, capsys):
+    (tmp_path / "town.md").write_text("# Town\r\n\r\n" + " ".join(SENTENCES), encoding="utf-8-sig")
+    arguments = "--output", tmp_path / "q.jsonl", "--summaries", 0, "--per-passage", 99
+    assert bidaf(capsys, "cloze", tmp_path, *arguments)[0] == 0
+
+    def named(record, key):
+        return re.sub(r"@entity\d+", lambda marker: record["entities"][marker[0]], record[key])
+
+    records = json_lines(tmp_path / "q.jsonl")
+    [roof] = [each for each in records if "roof" in each["question"]]
+    assert len(records) == 6 and roof["question"] == "the roof was mended by @placeholder in the spring ."
+    assert named(roof, "answer") == "Ida Marsh" and "roof" not in roof["passage"]
+    assert named(roof, "passage").startswith("Ida Marsh built the mill near Elwick . later the town")
+    assert len(list(read_examples(tmp_path / "q.jsonl", TaskKind.CLOZE))) == 6
+
+
+@given(
+    st.lists(st.sampled_from([*SENTENCES, "He wrote @entity1 and @placeholder to Oslo."]), min_size=1), st.floats(0, 1)
+)
+def test_every_question_has_one_gap_and_an_answer_in_its_passage(sentences, summaries):
+    document = parse_document("a.txt", " ".join(sentences).encode(), print)
+    for record in cloze_questions(document, 4, summaries):
+        assert record["question"].split().count("@placeholder") == 1 and "@placeholder" not in record["passage"]
+        assert record["answer"] in record["passage"].split() and record["answer"] not in record["question"].split()
+        assert set(re.findall(r"@entity\d+", record["passage"] + " " + record["question"])) == set(record["entities"])
+
+
+@pytest.mark.parametrize("text, base", [(" ".join(SENTENCES), "fast"), (CHINESE, "chinese")])
+def test_its_questions_train_a_model_that_answers_them(text, base, tmp_path, capsys):
+    (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+    assert bidaf(capsys, "cloze", tmp_path / "a.txt", "--output", made := tmp_path / "q.jsonl")[0] == 0
+    records = json_lines(made)
+    if base == "chinese":
+        assert all(each["passage"].replace("XXXXX", each["answer"]).replace(" ", "") == text for each in records)
+    paths = json.dumps({"train_data_path": str(made), "validation_data_path": str(made)})
+    experiment = json.dumps(str(ROOT / "experiments/cloze_pretrained.jsonnet"))
+    (tmp_path / "own.jsonnet").write_text(f"(import {experiment}) {{base:: '{base}'}} + {paths}")
+    allennlp("train", tmp_path / "own.jsonnet", "-s", tmp_path / "run")
+    assert bidaf(capsys, "predict", made, "--model", tmp_path / "run", "--output", tmp_path / "a.jsonl")[0] == 0
+    answers = json_lines(tmp_path / "a.jsonl")
+    assert all(each["answer"] in record["passage"].split() for each, record in zip(answers, records, strict=True))
+    assert json.loads(bidaf(capsys, "score", made, tmp_path / "a.jsonl")[1])["total"] == len(records)
+
+
+def test_text_without_names_and_an_output_that_is_an_input_are_refused(tmp_path, capsys):
+    (text := tmp_path / "a.txt").write_text("there is nothing to hide in here.")
+    status, _, error = bidaf(capsys, "cloze", text, "--output", tmp_path / "q.jsonl")
+    assert status == 1 and "no question could be made" in error and not (tmp_path / "q.jsonl").exists()
+    status, _, error = bidaf(capsys, "cloze", tmp_path, "--output", text)
+    assert status == 1 and "is one of the inputs" in error and text.read_text().startswith("there")
+
+
+def test_the_baselines():
+    passage = "@entity1 met @entity2 . @entity2 and @entity1 sang . @entity3 sold the mill . @entity1 left . @entity2"
+    asked = Example("id", "@placeholder sold the mill to @entity1", passage, (), score_exact, "test")
+    assert (most_frequent_entity(asked), word_distance(asked)) == ("@entity2", "@entity3")
