@@ -2,7 +2,8 @@
 
 python -m benchmarks.accurate_data train-v1.1.json train-v2.0.json tydiqa-en-train.json runs/accurate-data
 
-The second file may be a reworded copy of SQuAD 2.0. The few natural questions are written twice, typed differently.
+The second file may be a reworded copy of SQuAD 2.0. Half of its answerable questions are left out, so that its two
+classes are of one size. The few natural questions are written twice, typed differently.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from benchmarks.squad_files import on_wrong_articles, read, write
 # Shares of the questions.
 _WITHOUT_QUESTION_MARK = 0.25
 _WITH_TYPO = 0.08
-_ON_A_WRONG_ARTICLE = 0.03
+_ON_A_WRONG_ARTICLE = 0.04
 _NATURAL_HELD_OUT = 0.1
 
 
@@ -51,6 +52,7 @@ def main() -> None:
     write(folder / "held_out_natural.json", (each for each in natural if each.passage in held_passages))
 
     natural = [each for each in natural if each.passage not in held_passages]
+    squad_2 = [each for each in squad_2 if not each.record["answers"] or chance.random() < 0.5]
     parts = {
         "squad_1": squad_1,
         "squad_2": [*squad_2, *on_wrong_articles(squad_2, _ON_A_WRONG_ARTICLE, chance)],

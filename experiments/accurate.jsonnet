@@ -10,7 +10,7 @@
   excerpt_tokens:: [],
   // To go on training from a `base`, raise this. It gives the questions another order.
   stage:: 1,
-  batch_size:: 64,
+  batch_size:: 128,
   frozen_layers:: 0,
 
   random_seed: $.stage,
@@ -35,11 +35,17 @@
   validation_data_path: $.data + '/held_out_squad_1.json',
   // With noise, a batch mixes the questions of many passages.
   data_loader+: { type: 'bidaf-plugin-excerpts', tokens: $.excerpt_tokens, batch_sampler+: { padding_noise: 0.1 } },
-  validation_data_loader: { batch_size: 32 },
+  validation_data_loader: { batch_size: 64 },
   trainer+: {
-    num_epochs: std.max(2, std.length($.excerpt_tokens) + 1),
-    optimizer+: { lr: 0.00012 },
-    learning_rate_scheduler+: { warmup_steps: 300 },
+    num_epochs: std.max(3, std.length($.excerpt_tokens) + 1),
+    // The upper layers, which were tuned for ranking, have the most to relearn.
+    optimizer+: {
+      parameter_groups: [
+        [['^body\\.layers\\.%s\\.' % each[0]], { lr: each[1], fused: true }]
+        for each in [['[0-3]', 0.00012], ['[4-7]', 0.0002], ['([89]|1[01])', 0.00028]]
+      ] + super.parameter_groups[1:],
+    },
+    learning_rate_scheduler+: { warmup_steps: 200 },
     checkpointer+: { save_every_num_batches: 1000 },
     callbacks+: if $.teacher == null then [] else [{ type: 'bidaf-plugin-teacher', archive: $.teacher }],
   },

@@ -2,12 +2,12 @@
 (import 'accurate.jsonnet') + {
   bert:: 'deepset/roberta-base-squad2',
   teacher:: null,
-  questions:: 8000,
+  questions:: 5000,
   batch_size:: 32,
   model+: { body: { type: 'joint', pretrained_file: $.bert } },
   trainer+: {
     num_epochs: 1,
-    learning_rate_scheduler+: { warmup_steps: 100 },
+    learning_rate_scheduler+: { warmup_steps: 50 },
     optimizer+: { lr: 0.00001, parameter_groups: [[['^body'], { fused: true }], [['^head'], { lr: 0.002 }]] },
   },
 }

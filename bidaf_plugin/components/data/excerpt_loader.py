@@ -12,6 +12,7 @@ from allennlp.data.data_loaders.data_collator import allennlp_collate
 from allennlp.nn.util import move_to_device
 
 from bidaf_plugin.components.allennlp_internals import wrapped_readers
+from bidaf_plugin.components.data.parallel_batches import collated_in_parallel
 from bidaf_plugin.components.data.query import Query, Target
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.text.excerpts import excerpt
@@ -22,7 +23,8 @@ class ExcerptLoader(MultiProcessDataLoader):
     """In epoch n, each passage is cut to about `tokens[n]` tokens around its answer. Later epochs read it whole.
 
     Every epoch holds every question, and draws its excerpts anew. With `batches_per_epoch`, the epochs instead take
-    their questions in turn from one shuffled pass after another.
+    their questions in turn from one shuffled pass after another. With `workers`, that many forked processes turn the
+    texts into arrays, which gives the same batches sooner if the model is on a GPU.
     """
 
     def __init__(
@@ -32,6 +34,7 @@ class ExcerptLoader(MultiProcessDataLoader):
         batch_sampler: BatchSampler,
         tokens: list[int],
         batches_per_epoch: int | None = None,
+        workers: int = 0,
     ) -> None:
         if not all(getattr(each, "for_training", False) for each in wrapped_readers(reader)):
             raise InputError(
@@ -42,7 +45,7 @@ class ExcerptLoader(MultiProcessDataLoader):
             raise InputError(f"the excerpts' `tokens` must be positive, not {min(tokens)}")
         super().__init__(reader, data_path, batch_sampler=batch_sampler)
         self.batches_per_epoch: Any = batches_per_epoch
-        self._sampler = batch_sampler
+        self._sampler, self._workers = batch_sampler, workers
         self._tokens_by_epoch = iter(tokens)
         self._shuffled = self._shuffled_passes()
 
@@ -67,8 +70,10 @@ class ExcerptLoader(MultiProcessDataLoader):
 
     def _batches(self, stream: Iterator[Instance]) -> Iterator[TensorDict]:
         instances = list(stream)
-        for indices in self._sampler.get_batch_indices(instances):
-            batch = allennlp_collate([instances[index] for index in indices])
+        groups: Any = ([instances[index] for index in each] for each in self._sampler.get_batch_indices(instances))
+        for batch in (
+            collated_in_parallel(list(groups), self._workers) if self._workers else map(allennlp_collate, groups)
+        ):
             yield batch if self.cuda_device is None else move_to_device(batch, self.cuda_device)
 
     def _shortened(self, instance: Instance, tokens: int, chance: random.Random) -> Instance:

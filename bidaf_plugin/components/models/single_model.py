@@ -68,7 +68,8 @@ class SingleModel(AnsweringModel):
 
     def forward(self, queries: list[Query], **inputs: Any) -> Outputs:  # type: ignore[override]
         outputs = self.loss_and_answers(queries, count_learnable(queries), **inputs)
-        self.metrics.add(queries, outputs)
+        if "answers" in outputs:
+            self.metrics.add(queries, outputs)
         return outputs
 
     def loss_and_answers(
@@ -78,6 +79,7 @@ class SingleModel(AnsweringModel):
         teacher: Callable[[Sequence[Query]], Sequence[Query]] | None = None,
         vector_cache: Callable[[Texts], Texts] | None = None,
         dataset: Sequence[str] = (),
+        loss_only: bool = False,
         **texts: Texts,
     ) -> Outputs:
         """For all or part of a batch with `batch_size` learnable questions. It changes no state.
@@ -98,6 +100,8 @@ class SingleModel(AnsweringModel):
         loss = LOSSES[self.task.name](self.task, queries, logits).sum()
         if self.training and states.selection is not None:
             loss = loss + selection_loss(queries, states.selection.logits)
+        if loss_only:
+            return {"loss": loss / batch_size}
         pairs = list(zip(queries, by_question(as_arrays(logits), queries), strict=True))
         return {
             "answers": [self.task.decode(*pair) for pair in pairs],

@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Any, Optional
 
 import torch
-from allennlp.data.batch import Batch
 from allennlp.nn.util import move_to_device
 from allennlp.training import TrainerCallback
 
 from bidaf_plugin.components.archives.archives import open_archive
 from bidaf_plugin.components.data.query import Query
+from bidaf_plugin.components.data.texts_field import batch_texts
+from bidaf_plugin.components.models.losses import by_question
+from bidaf_plugin.components.models.single_model import as_arrays, option_counts
 from bidaf_plugin.components.training.batch_inputs import LoaderWithInputs
 from bidaf_plugin.components.training.vector_cache import VectorCache, vector_cache_for
 
@@ -41,9 +43,17 @@ class _Teacher:
     def __call__(self, queries: Sequence[Query]) -> list[Query]:
         keys = [(query.question.text, *(window.key for window in query.windows)) for query in queries]
         if new := {key: query for key, query in zip(keys, queries, strict=True) if key not in self._targets}:
-            batch = Batch([Query.unlabelled(query).as_instance() for query in new.values()])
-            batch.index_instances(self._model.vocab)
-            outputs = self._model(**move_to_device(batch.as_tensor_dict(), self._device), vector_cache=self._cache)
-            for key, p in zip(new, outputs["token_probabilities"], strict=True):
+            for (key, query), logits in zip(new.items(), self._logits(list(new.values())), strict=True):
+                p = self._model.task.token_probabilities(query, logits)
                 self._targets[key] = tuple([row.astype("float32") for row in p[name]] for name in ("p1", "p2"))
         return [replace(query, teacher_targets=self._targets[key]) for key, query in zip(keys, queries, strict=True)]
+
+    def _logits(self, queries: Sequence[Query]) -> list[dict[str, Any]]:
+        rows = [query.texts() for query in queries]
+        texts = {
+            name: batch_texts([text for each in rows for text in each[name]], self._model.vocab) for name in rows[0]
+        }
+        texts = move_to_device(texts, self._device)
+        if self._cache is not None:
+            texts = {name: self._cache(each) for name, each in texts.items()}
+        return by_question(as_arrays(self._model.network(texts, option_counts(queries))[0]), queries)

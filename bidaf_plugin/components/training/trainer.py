@@ -9,12 +9,16 @@ from allennlp.training import Trainer
 
 from bidaf_plugin.components.allennlp_internals import LatestIsBest, transient_progress_bars, wrapped_readers
 from bidaf_plugin.components.console import EpochSummary
+from bidaf_plugin.components.models.single_model import SingleModel
 from bidaf_plugin.components.processes import processes_on_this_node, rank
 from bidaf_plugin.components.training.language_record import LanguageRecord
 from bidaf_plugin.components.training.parallel_step import can_run_in_parallel, parallel_step
 from bidaf_plugin.components.training.recovery import RecoveringTrainer
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.nn.kernels.products import bfloat16_products, has_native_bfloat16
+
+# Decoding takes longer than a GPU's step, so there the training scores come from one batch in this many.
+_SCORED_ON_A_GPU = 10
 
 
 @Trainer.register("bidaf-plugin", constructor="from_partial_objects")
@@ -25,6 +29,8 @@ class AnsweringTrainer(RecoveringTrainer):
     the optimizer and validation stay in fp32. `keep_last_epoch` archives the last epoch instead of the best one.
     With several processes, the dataset reader shards the training questions, and this class the validation batches.
     """
+
+    _gpu_steps = 0
 
     def __init__(self, *arguments: Any, bfloat16: bool = True, keep_last_epoch: bool = False, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
@@ -56,6 +62,9 @@ class AnsweringTrainer(RecoveringTrainer):
     def batch_outputs(self, batch: Any, for_training: bool) -> dict[str, torch.Tensor]:
         if not for_training:
             return self.model(**batch)
+        if self.cuda_device.type == "cuda" and type(self.model) is SingleModel:
+            self._gpu_steps += 1
+            batch = batch if self._gpu_steps % _SCORED_ON_A_GPU == 1 else batch | {"loss_only": True}
         with bfloat16_products(self.progress.bfloat16):
             # DistributedDataParallel must see the forward pass.
             if not self.is_distributed and can_run_in_parallel(self.model):

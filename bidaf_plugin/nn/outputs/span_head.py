@@ -45,6 +45,11 @@ class SpanHead(Head):
     def forward(self, states: PassageStates) -> dict[str, Tensor]:
         start, end = self.output(states)
         if states.selection is not None:
-            start, end = (each - _DROPPED * (1 - states.selection.kept) for each in (start, end))
+            # A dropped token's state is a lower layer's, which the output should not learn to read.
+            is_kept = states.selection.kept > 0
+            start, end = (
+                torch.where(is_kept, each, each.detach()) - _DROPPED * (1 - states.selection.kept)
+                for each in (start, end)
+            )
         logits = {"start_logits": start, "end_logits": end}
         return logits if self.z is None else logits | {"no_answer_logits": self.z.expand(start.shape[0])}
