@@ -60,7 +60,8 @@ def test_every_question_has_one_gap_and_an_answer_in_its_passage(sentences, summ
 @pytest.mark.parametrize("text, base", [(" ".join(SENTENCES), "fast"), (CHINESE, "chinese")])
 def test_its_questions_train_a_model_that_answers_them(text, base, tmp_path, capsys):
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")
-    assert bidaf(capsys, "cloze", tmp_path / "a.txt", "--output", made := tmp_path / "q.jsonl")[0] == 0
+    made = tmp_path / "q.jsonl"
+    assert bidaf(capsys, "cloze", tmp_path / "a.txt", "--output", made)[0] == 0
     records = json_lines(made)
     if base == "chinese":
         assert all(each["passage"].replace("XXXXX", each["answer"]).replace(" ", "") == text for each in records)
