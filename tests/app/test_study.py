@@ -30,7 +30,9 @@ def test_a_study_runs_resumes_and_refuses_other_settings(tmp_path, capsys):
 
     results.pop("no_words-4").unlink()
     untouched = [path.stat().st_mtime_ns for path in results.values()]
-    assert bidaf([*command, "--questions", "40"]) == 0
+    executable = Path(sys.executable).with_name("bidaf")
+    again = subprocess.run([executable, *command, "--questions", "40"], capture_output=True, text=True, check=True)
+    assert "Warning" not in again.stderr  # Such as that of leaked semaphores, as the process ends.
     assert [path.stat().st_mtime_ns for path in results.values()] == untouched
     assert json.loads((tmp_path / "no_words-4/result.json").read_text())["f1"] == f1["no_words-4"]
 
@@ -81,9 +83,3 @@ def test_the_table_sets_our_differences_beside_the_papers():
 def test_the_bootstrap_interval_is_near_the_normal_approximation():
     half_width = 1.96 * (0.3 * 0.7 / 1000) ** 0.5
     assert interval([1] * 300 + [0] * 700) == pytest.approx((0.3 - half_width, 0.3 + half_width), abs=0.003)
-
-
-def test_a_study_ends_without_a_warning(tmp_path):
-    command = ["study", "--output", tmp_path, *"--epochs 1 --questions 8 --seeds 1 --only bidaf".split()]
-    result = subprocess.run([Path(sys.executable).with_name("bidaf"), *command], capture_output=True, text=True)
-    assert result.returncode == 0 and "Warning" not in result.stderr

@@ -1,6 +1,7 @@
 """The parts of `quick.libsonnet`, and bfloat16 products."""
 
 import json
+import random
 from collections import Counter
 
 import pytest
@@ -10,6 +11,7 @@ from allennlp.data import DataLoader, DatasetReader, Vocabulary
 
 from bidaf_plugin import InputError
 from bidaf_plugin.components.training import trainer
+from bidaf_plugin.components.training.cpu_time import CpuTime
 from bidaf_plugin.components.training.muon import Muon
 from bidaf_plugin.nn.kernels.products import bfloat16_products
 from tests.helpers import QUERIES, batch, config, json_lines, quick_on_fixtures, small_model, train
@@ -42,6 +44,24 @@ def test_short_epochs_take_turns_through_the_whole_data():
     loader = excerpt_loader([5], {"batches_per_epoch": 5, "batch_sampler": sampler})
     first, second, third = ({query.question.id for each in loader for query in each["queries"]} for _ in range(3))
     assert len(first) == len(second) == len(third) == 25 and len(first | second) == 50 and third != first
+
+
+def test_workers_give_the_same_batches():
+    def first_epoch(workers):
+        random.seed(0)
+        return list(excerpt_loader([20], {"workers": workers, "batch_sampler": {"type": "bucket", "batch_size": 16}}))
+
+    for one, other in zip(first_epoch(0), first_epoch(2), strict=True):
+        assert one.keys() == other.keys()
+        assert [query.question for query in one["queries"]] == [query.question for query in other["queries"]]
+        torch.testing.assert_close(*((*each["question"], *each["passage"]) for each in (one, other)))
+
+
+def test_a_second_run_in_one_process_counts_only_its_own_minutes(monkeypatch):
+    monkeypatch.setattr(CpuTime, "_previous_run_ended", 0.0)
+    monkeypatch.setattr("time.process_time", iter([600, 780]).__next__)
+    CpuTime("first").on_end(None)
+    assert CpuTime("second").state_dict() == {"cpu_minutes": 3}
 
 
 def test_excerpts_are_refused_for_scoring_since_they_give_the_answer_away():

@@ -5,7 +5,11 @@ from functools import partial
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
+from bidaf_plugin.components.models.losses import by_question
+from bidaf_plugin.components.models.span_loss import span_loss
 from bidaf_plugin.components.training.parallel_step import parallel_step
 from tests.equations import bidaf_loss, match_lstm_loss
 from tests.helpers import EXPERIMENTS, QUERIES, batch, query, small_model
@@ -63,6 +67,24 @@ def test_one_softmax_runs_over_all_of_a_questions_passages():
     one, two = (model(**batch([each], model.vocab)) for each in (single, doubled))
     assert two["answers"][0][0].score == pytest.approx(one["answers"][0][0].score)  # Two halves, pooled.
     assert two["loss"].exp().item() == pytest.approx(2 * one["loss"].exp().item())
+
+
+@given(st.lists(st.integers(0, 4), min_size=1, max_size=6))
+def test_a_batchs_span_losses_are_those_of_its_questions_alone(kinds):
+    asked = query("Who?", "Ida met Ida.", "Tom left.", target=(1, 0, 1))
+    forms = [
+        asked,
+        replace(asked, known_answerable=True),
+        replace(asked, targets=()),
+        replace(asked, targets=(), learnable=False),
+        replace(query("Who?", "Ida met Ida.", target=(0, 0, 0)), targets=((0, 0, 0), (0, 2, 2))),
+    ]
+    queries, chance = [forms[kind] for kind in kinds], torch.Generator().manual_seed(0)
+    s, e = torch.randn(2, sum(len(each.windows) for each in queries), 4, generator=chance)
+    logits = {"start_logits": s, "end_logits": e, "no_answer_logits": s[:, 0] + 1}
+    alone = [span_loss(None, [each], own) for each, own in zip(queries, by_question(logits, queries), strict=True)]
+    assert [len(each) for each in alone] == [kind != 3 for kind in kinds]
+    torch.testing.assert_close(span_loss(None, queries, logits), torch.cat(alone))
 
 
 def test_the_loss_with_no_answer_several_places_and_a_teacher_equals_plain_sums():

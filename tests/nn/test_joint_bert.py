@@ -97,7 +97,7 @@ def test_another_architecture_is_refused(tmp_path):
 def test_the_accurate_recipe_trains_exports_and_survives_rounding(tmp_path, capsys):
     parts = ("squad_1", "squad_2", "natural")
     overrides = {
-        "model.body.pretrained_file": str(tiny_bert(tmp_path / "bert", num_hidden_layers=6)),
+        "model.body.pretrained_file": str(tiny_bert(tmp_path / "bert", num_hidden_layers=12)),
         "train_data_path": dict.fromkeys(parts, DEV),
         "validation_data_path": DEV,
         "validation_dataset_reader.max_instances": 4,
@@ -106,10 +106,12 @@ def test_the_accurate_recipe_trains_exports_and_survives_rounding(tmp_path, caps
         "data_loader.tokens": [10],
         "trainer.num_epochs": 2,
     }
+    teacher = train("accurate_teacher", tmp_path / "teacher", overrides | {"trainer.num_epochs": 1})
+    overrides |= {"trainer.callbacks.3.archive": str(teacher), "trainer.no_grad": ["layers.[0-2].[a-z]"]}
     archive = train("accurate", tmp_path / "run", overrides)
     layers, published = load_archive(archive).model.body.layers, AutoModel.from_pretrained(tmp_path / "bert").encoder
-    is_as_published = [torch.equal(layers[n].narrow.weight, published.layer[n].output.dense.weight) for n in range(6)]
-    assert is_as_published == [True] * 3 + [False] * 3
+    is_as_published = [torch.equal(layers[n].narrow.weight, published.layer[n].output.dense.weight) for n in range(12)]
+    assert is_as_published == [True] * 3 + [False] * 9
     assert_export_agrees(archive, tmp_path, capsys)
     write_in_bytes(archive, rounded := tmp_path / "bytes.tar.gz")
     scores = [Answerer.load(each).answer(*PAIRS[0])["score"] for each in (archive, rounded)]

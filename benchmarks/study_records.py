@@ -1,0 +1,67 @@
+"""Writes a record of each finished run of `bidaf study` into benchmarks/results/study/, and prints the study's table.
+
+python -m benchmarks.study_records dev-v1.1.json --study runs/study
+
+Without --study, the table comes from the records alone.
+"""
+
+import argparse
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+from benchmarks.process import ROOT, processor, run
+from benchmarks.reproduce import describe_file
+from bidaf_plugin.app.reports.run_history import read_history
+from bidaf_plugin.app.study.results import Results, table
+from bidaf_plugin.app.study.runs import PREDICTIONS, RESULT
+from bidaf_plugin.app.study.variants import VARIANTS
+from bidaf_plugin.corpora.formats import read_examples
+from bidaf_plugin.corpora.predictions import read_predictions
+
+RECORDS = ROOT / "benchmarks/results/study"
+
+
+def write_record(folder: Path, commit: str) -> None:
+    record: dict[str, Any] = {"commit": commit, "processor": processor()}
+    record |= {"settings": json.loads((folder.parent / "study.json").read_bytes())}
+    record |= {"scores": json.loads((folder / RESULT).read_bytes())}
+    if (folder / "config.json").exists():  # An ensemble has none.
+        config, epochs = json.loads((folder / "config.json").read_bytes()), read_history(folder)
+        data = {role: describe_file(config[f"{role}_data_path"]) for role in ("train", "test")}
+        record |= {"data": data, "seed": config["random_seed"], "cpu_minutes": epochs[-1]["cpu_minutes"]}
+        record |= {"epochs": epochs, "evaluated_config": config}
+    (target := RECORDS / folder.name).mkdir(parents=True)
+    answers = json.dumps(read_predictions(str(folder / PREDICTIONS)), sort_keys=True)
+    (target / "predictions.json.gz").write_bytes(gzip.compress(answers.encode(), mtime=0))
+    (target / "run.json").write_text(json.dumps(record, indent=1) + "\n", encoding="ascii")
+
+
+def recorded_results(dev: str) -> Results:
+    examples, results = list(read_examples(dev)), {name: [] for name in VARIANTS}  # type: ignore[var-annotated]
+    for folder in sorted(RECORDS.iterdir()):
+        record, answers = (
+            json.loads((folder / "run.json").read_bytes()),
+            read_predictions(str(folder / "predictions.json.gz")),
+        )
+        by_question = [100 * each.score(answers[str(each.id)]).f1 for each in examples]
+        timed = {"training_seconds": 60 * record.get("cpu_minutes", 0), "f1_by_question": by_question}
+        results[folder.name.partition("-")[0]].append(record["scores"] | timed)
+    return {name: runs for name, runs in results.items() if runs}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("dev")
+    parser.add_argument("--study", type=Path)
+    parser.add_argument("--commit", default="HEAD", help="of the code that ran the study")
+    arguments = parser.parse_args()
+    for result in arguments.study.glob(f"*/{RESULT}") if arguments.study else ():
+        if not (RECORDS / result.parent.name).exists():
+            write_record(result.parent, run("git", "rev-parse", "--short", arguments.commit).output.strip())
+    print(table(recorded_results(arguments.dev)))
+
+
+if __name__ == "__main__":
+    main()
