@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from bidaf_plugin import Answerer, InputError, api
-from bidaf_plugin.runtime.bundled import exported_path
+from bidaf_plugin.runtime.bundled import archive_path, exported_path
 
 QUESTIONS = [
     {"id": 1, "question": "Who built the mill?", "passage": "Ida Marsh built the mill in 1902."},
@@ -47,6 +47,7 @@ def test_a_copy_needs_neither_the_file_nor_the_folder(name, tiny_archive, tmp_pa
     folder = tmp_path / "run"
     folder.mkdir()
     shutil.copy(exported_path("fast"), folder / "model.onnx.zip")
+    shutil.copy(archive_path("fast"), folder)  # It holds that export's matrices.
     shutil.copy(tiny_archive, folder)
     monkeypatch.chdir(folder)
     original = Answerer.load(name)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bidaf_plugin.runtime.bundled import AUTO, NAMES, exported_path
+from bidaf_plugin.runtime.shared_weights import shared_archive
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class PortableModel:
 
     name: str
     content: bytes | None = field(default=None, repr=False)
+    # The name and content of the archive that holds an export's matrices.
+    archive: tuple[str, bytes] | None = field(default=None, repr=False)
 
     @classmethod
     def read(cls, model: str | Path) -> "PortableModel":
@@ -26,7 +29,8 @@ class PortableModel:
             return cls(str(model))
         path = exported_path(model)
         file = path / "model.tar.gz" if path.is_dir() else path
-        return cls(file.name, file.read_bytes())
+        archive = shared_archive(file)
+        return cls(file.name, file.read_bytes(), (archive.name, archive.read_bytes()) if archive else None)
 
     @contextmanager
     def as_file(self) -> Iterator[Path]:
@@ -37,4 +41,6 @@ class PortableModel:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, self.name)
             path.write_bytes(self.content)
+            if self.archive:
+                Path(folder, self.archive[0]).write_bytes(self.archive[1])
             yield path

@@ -4,6 +4,7 @@
 """
 
 import io
+import json
 import tarfile
 import zipfile
 import zlib
@@ -22,6 +23,16 @@ class Gap(NamedTuple):
     offset: int
     member: str
     rows: int
+
+
+def shared_archive(model: Path) -> Path | None:
+    """The archive that a model needs beside it, if it is such an export."""
+    with model.open("rb") as content:
+        if content.read(2) != b"PK":
+            return None
+    with zipfile.ZipFile(model) as file:
+        shared = json.loads(file.read("model.json")).get("shared")
+    return model.with_name(shared["archive"]) if shared else None
 
 
 def read_tensors(archive: Path) -> dict[str, bytes]:

@@ -49,7 +49,8 @@ def files(tmp_path, monkeypatch):
     os.link("g/a.jsonl", "hard")
     os.symlink("models/default.tar.gz", "model.png")
     # A fault here must not cost the real bundled models.
-    Path("models/fast.onnx.zip").write_bytes(bundled.exported_path("fast").read_bytes())
+    for path in bundled.files_read("fast"):
+        Path("models", path.name).write_bytes(path.read_bytes())
     monkeypatch.setattr(bundled, "_FOLDER", tmp_path / "models")
 
 

@@ -49,7 +49,8 @@ def test_short_epochs_take_turns_through_the_whole_data():
 def test_workers_give_the_same_batches():
     def first_epoch(workers):
         random.seed(0)
-        return list(excerpt_loader([20], {"workers": workers, "batch_sampler": {"type": "bucket", "batch_size": 16}}))
+        sampler = {"type": "bucket", "batch_size": 16, "sorting_keys": ["passage"]}
+        return list(excerpt_loader([20], {"workers": workers, "batch_sampler": sampler}))
 
     for one, other in zip(first_epoch(0), first_epoch(2), strict=True):
         assert one.keys() == other.keys()
