@@ -2,11 +2,13 @@
 
 python -m benchmarks.accuracy dev-v1.1.json dev-v2.0.json addsent.json amazon.json --output runs/accuracy
 
+The peers, which are slow, read a sample of each file.
 On a file with unanswerable questions, a bundled model abstains below its own threshold, and RoBERTa by its own rule.
 """
 
 import argparse
 import json
+import random
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -24,11 +26,9 @@ _PEER_ANSWER_PIECES = 75
 _load = cache(Answerer.load)
 
 
-def answers_of(model: str, file: str, folder: Path, peer_device: str = "cpu") -> Answers:
-    """From `folder`, where they are kept once computed."""
-    path = folder / f"{Path(file).stem}-{Path(model).name}.json"
+def answers_of(model: str, examples: list[Example], path: Path, peer_device: str) -> Answers:
+    """From `path`, where they are kept once computed."""
     if not path.exists():
-        examples = list(read_examples(file))
         asked = [{"question": each.question, "passage": each.passage} for each in examples]
         if model in peers.NAMES:
             abstains = model == "roberta" and not all(each.labels for each in examples)
@@ -38,7 +38,7 @@ def answers_of(model: str, file: str, folder: Path, peer_device: str = "cpu") ->
             found = [(text, 1.0) for text in reader(asked)]
         else:
             found = [(each["answer"], each["score"]) for each in _load(model).answer_stream(asked)]
-        folder.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps({str(each.id): answer for each, answer in zip(examples, found, strict=True)}))
     return json.loads(path.read_text())
 
@@ -63,18 +63,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="+")
     parser.add_argument("--output", type=Path, required=True, help="answers already in this folder are reused")
-    parser.add_argument("--models", nargs="+", default=["accurate", "balanced", "fast", *peers.NAMES])
+    parser.add_argument("--models", nargs="+", default=["balanced", "fast", *peers.NAMES])
     parser.add_argument("--peer-device", default="cpu", help="where the peers run, such as cuda")
+    parser.add_argument("--sample", type=int, default=300, help="passages that the peers read from each file")
     arguments = parser.parse_args()
 
     print("| EM / F1 | Questions |", " | ".join(arguments.models), "|")
     for file in arguments.files:
-        questions, row = variants(file), []
-        has_unanswerable = not all(forms[0].labels for forms in questions)
+        questions = variants(file)
+        size = min(len(questions), round(arguments.sample / mean(map(len, questions))))
+        sample = random.Random(0).sample(questions, size)
+        has_unanswerable, rows = not all(forms[0].labels for forms in questions), []
         for model in arguments.models:
-            threshold = _load(model).threshold if has_unanswerable and model not in peers.NAMES else 0
-            row.append(scores(questions, answers_of(model, file, arguments.output, arguments.peer_device), threshold))
-        print(f"| {Path(file).stem} | {len(questions):,} |", " | ".join(row), "|", flush=True)
+            is_peer = model in peers.NAMES
+            path = arguments.output / f"{Path(file).stem}-{Path(model).name}{f'-{size}' * is_peer}.json"
+            read = [each for forms in (sample if is_peer else questions) for each in forms]
+            answers = answers_of(model, read, path, arguments.peer_device)
+            threshold = _load(model).threshold if has_unanswerable and not is_peer else 0
+            rows.append(("" if is_peer else scores(questions, answers, threshold), scores(sample, answers, threshold)))
+        for count, row in zip((len(questions), size), zip(*rows, strict=True), strict=True):
+            print(f"| {Path(file).stem} | {count:,} |", " | ".join(row), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,48 +1,53 @@
 """Writes the training file of the Chinese model, and a held-out file for choosing its recipe and threshold.
 
-python -m benchmarks.chinese_data cmrc2018-train.json cmrc2018-trial.json candidates.json judged.jsonl runs/chinese-data
+python -m benchmarks.chinese_data cmrc2018-train.json cmrc2018-trial.json runs/chinese-data
 
-To CMRC's questions it adds those of `benchmarks.chinese_generated` to which `chinese_judge.jsonnet` gives about the
-same answer (round-trip consistency, Alberti et al. 2019). Some questions are also asked of a wrong passage.
+CMRC's answers are mostly clauses. So that the model also learns to answer with a name, a date or a number, rules make
+such questions from CMRC's training passages and from excerpts of them.
+Some questions are also asked of a wrong passage, and have no answer.
 """
 
 import argparse
-import json
 import random
-from collections.abc import Iterator
+import re
 from pathlib import Path
 
+from benchmarks.chinese_questions import made_questions
 from benchmarks.squad_files import Asked, on_wrong_articles, read, write
 
-_ON_A_WRONG_ARTICLE = 0.06
-# The share of the two answers' characters that both must have.
-_LEAST_OVERLAP = 0.5
+_ON_A_WRONG_ARTICLE = 0.04
+_PER_PASSAGE, _EXCERPTS, _PER_EXCERPT = 2, 2, 3
+# Whole sentences, of at least 50 characters in all.
+_EXCERPT = re.compile(r".{50,}?。", re.DOTALL)
+_LONGEST_EXCERPT = 130
 
 
-def confirmed(candidates: list[Asked], judged: Path) -> Iterator[Asked]:
-    """With the judge's answer, whose edges are the more reliable."""
-    verdicts = {each["id"]: each for each in map(json.loads, judged.read_bytes().splitlines())}
-    for asked in candidates:
-        verdict, [answer] = verdicts[asked.record["id"]], asked.record["answers"]
-        own = set(range(answer["answer_start"], answer["answer_start"] + len(answer["text"])))
-        other = set(range(verdict["start"], verdict["end"]))
-        if len(own & other) >= _LEAST_OVERLAP * len(own | other):
-            answers = [{"text": verdict["answer"], "answer_start": verdict["start"]}]
-            yield asked._replace(record=asked.record | {"answers": answers})
+def excerpts(passage: str, chance: random.Random) -> list[str]:
+    """CMRC's passages are long, and users' often are not."""
+    found = [each for each in _EXCERPT.findall(passage) if len(each) <= _LONGEST_EXCERPT]
+    return chance.sample(found, min(_EXCERPTS, len(found)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("train", "trial", "candidates", "judged", "folder"):
+    for name in ("train", "trial", "folder"):
         parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
     folder, chance = arguments.folder, random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
 
-    write(folder / "held_out.json", read(arguments.trial))
-    real, made = read(arguments.train), list(confirmed(read(arguments.candidates), arguments.judged))
-    elsewhere = [each for part in (real, made) for each in on_wrong_articles(part, _ON_A_WRONG_ARTICLE, chance)]
-    write(folder / "train.json", [*real, *made, *elsewhere])
+    train, trial = read(arguments.train), read(arguments.trial)
+    write(folder / "held_out.json", trial)
+    passages = list(dict.fromkeys(each[:2] for each in train))
+    texts = [(title, title, passage, _PER_PASSAGE) for title, passage in passages]
+    # As an article of their own, so that no excerpt becomes a negative window for a whole passage.
+    texts += [(title, f"{title}*", text, _PER_EXCERPT) for title, whole in passages for text in excerpts(whole, chance)]
+    made = [
+        Asked(article, text, record | {"id": f"made-{number}-{n}"})
+        for number, (title, article, text, count) in enumerate(texts)
+        for n, record in enumerate(made_questions(title, text, count, chance))
+    ]
+    write(folder / "train.json", [*train, *on_wrong_articles([*train, *made], _ON_A_WRONG_ARTICLE, chance), *made])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// Trains the bundled accurate model on the files of `benchmarks.accurate_data`. It downloads MiniLM (130 MB).
+// Trains a joint reader that can abstain, on the files of `benchmarks.accurate_data`. It downloads MiniLM (130 MB).
 (import 'joint.libsonnet') + {
   bert:: 'cross-encoder/ms-marco-MiniLM-L12-v2',
   data:: 'runs/accurate-data',

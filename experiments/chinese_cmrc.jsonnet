@@ -2,22 +2,20 @@
 (import 'modern.libsonnet') + {
   bert:: 'google-bert/bert-base-chinese',
   chinese:: true,
-  dropout:: 0.2,
+  dropout:: 0.25,
   train_data_path: 'runs/chinese-data/train.json',
   validation_data_path: 'runs/chinese-data/held_out.json',
-  dataset_reader+: { distractors: { beside: 0.3, alone: 0.03 } },
-  // With noise, a batch mixes the questions of many passages.
-  data_loader+: { batch_sampler+: { padding_noise: 0.03 } },
+  dataset_reader+: { distractors: { beside: 0.4, alone: 0.03 } },
   model+: {
-    head+: { max_answer_tokens: 128 },
+    head+: { max_answer_tokens: 64 },
     // The layers above the word vectors start from the English model, which has learnt from nine times the questions.
     initializer: { regexes: [['^(?!body.embedder.(static|in_context)|body.matches.V)', { type: 'bidaf-plugin-base', base: 'balanced' }]] },
   },
   validation_data_loader: { batch_size: 10 },
   trainer+: {
-    num_epochs: 3,
+    num_epochs: 4,
     optimizer: { type: 'bidaf-plugin-muon', lr: 0.005, momentum: 0.9, weight_decay: 0.1, split_gates: true },
     learning_rate_scheduler: { type: 'polynomial_decay', warmup_steps: 30 },
-    moving_average+: { decay: 0.998 },
+    moving_average+: { decay: 0.997 },
   },
 }

@@ -1,4 +1,4 @@
-// Fine-tunes a bundled model on your own labels. For another, set base to 'accurate', 'fast' or 'chinese'.
+// Fine-tunes a bundled model on your own labels. For another, set base to 'fast' or 'chinese'.
 local labels = {
   base:: 'default',
   batch_size:: 16,
@@ -26,8 +26,8 @@ local joint = (import 'joint.libsonnet') + labels + {
 };
 
 separate + {
-  // Whether the base reads question and passage together, as the accurate model does.
-  joint:: $.base == 'accurate',
+  // Set this if the base is an archive of accurate.jsonnet, which reads question and passage together.
+  joint:: false,
   local own = joint { base:: $.base, batch_size:: $.batch_size, windows:: $.windows },
   windows:: if $.joint then joint.windows else super.windows,
   datasets_for_vocab_creation: if $.joint then [] else super.datasets_for_vocab_creation,
