@@ -45,7 +45,6 @@ def main() -> None:
     held_titles = {title for n, title in enumerate(dict.fromkeys(each.title for each in squad_1)) if is_held_out(n)}
     for name, questions in {"squad_1": squad_1, "squad_2": squad_2}.items():
         write(folder / f"held_out_{name}.json", (each for each in questions if each.title in held_titles))
-    write(folder / "validation.json", [each for each in squad_1 if each.title in held_titles][::3])
     squad_1, squad_2 = ([each for each in all_ if each.title not in held_titles] for all_ in (squad_1, squad_2))
     passages = list(dict.fromkeys(each.passage for each in natural))
     held_passages = set(chance.sample(passages, round(_NATURAL_HELD_OUT * len(passages))))
