@@ -2,16 +2,16 @@
 (import 'joint.libsonnet') + {
   bert:: 'cross-encoder/ms-marco-MiniLM-L12-v2',
   data:: 'runs/accurate-data',
-  // The archive of accurate_teacher.jsonnet. With null, the model learns from the gold answers alone.
-  teacher:: 'runs/accurate-teacher/model.tar.gz',
+  // The archive of accurate_teacher.jsonnet, to distil from. On a CPU that would triple the time.
+  teacher:: null,
   // Read at most this many questions from each file.
   questions:: null,
   // Saves time on a CPU: one epoch on passages cropped to each of these lengths, then one on full passages.
-  excerpt_tokens:: [],
+  excerpt_tokens:: [30, 30, 30, 36, 36, 44, 56],
+  // An epoch is a share of one pass over the data. With null, it is the whole pass.
+  batches_per_epoch:: 490,
   // To go on training from a `base`, raise this. It gives the questions another order.
   stage:: 1,
-  batch_size:: 128,
-  frozen_layers:: 0,
 
   random_seed: $.stage,
 
@@ -26,7 +26,7 @@
     type: 'interleaving',
     readers: {
       // SQuAD 2.0 is worded differently here, so whether there is an answer is learnt from its two classes alone.
-      squad_1: spans { known_answerable: true, distractors: { beside: 0.3 } },
+      squad_1: spans { known_answerable: true, distractors: { beside: if $.stage == 1 then 0 else 0.2 } },
       squad_2: spans { no_answer: true, distractors: { alone: 0.06 } },
       natural: spans { no_answer: true, distractors: { alone: 0.4 } },
     },
@@ -34,19 +34,25 @@
   train_data_path: { [name]: '%s/%s.json' % [$.data, name] for name in std.objectFields($.dataset_reader.readers) },
   validation_data_path: $.data + '/held_out_squad_1.json',
   // With noise, a batch mixes the questions of many passages.
-  data_loader+: { type: 'bidaf-plugin-excerpts', tokens: $.excerpt_tokens, batch_sampler+: { padding_noise: 0.1 } },
-  validation_data_loader: { batch_size: 64 },
+  data_loader+: {
+    type: 'bidaf-plugin-excerpts',
+    tokens: $.excerpt_tokens,
+    batches_per_epoch: $.batches_per_epoch,
+    batch_sampler+: { padding_noise: 0.1 },
+  },
+  // Validation only shows progress, since the last epoch is kept.
+  validation_dataset_reader+: { max_instances: 300 },
+  validation_data_loader: { batch_size: 5 },
   trainer+: {
-    num_epochs: std.max(3, std.length($.excerpt_tokens) + 1),
+    num_epochs: std.length($.excerpt_tokens) + 1,
+    keep_last_epoch: true,
     // The upper layers, which were tuned for ranking, have the most to relearn.
     optimizer+: {
       parameter_groups: [
         [['^body\\.layers\\.%s\\.' % each[0]], { lr: each[1], fused: true }]
-        for each in [['[0-3]', 0.00012], ['[4-7]', 0.0002], ['([89]|1[01])', 0.00028]]
+        for each in [['[0-3]', 0.0001], ['[4-7]', 0.00014], ['([89]|1[01])', 0.00018]]
       ] + super.parameter_groups[1:],
     },
-    learning_rate_scheduler+: { warmup_steps: 200 },
-    checkpointer+: { save_every_num_batches: 1000 },
     callbacks+: if $.teacher == null then [] else [{ type: 'bidaf-plugin-teacher', archive: $.teacher }],
   },
 }

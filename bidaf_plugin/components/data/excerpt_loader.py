@@ -78,11 +78,16 @@ class ExcerptLoader(MultiProcessDataLoader):
 
     def _shortened(self, instance: Instance, tokens: int, chance: random.Random) -> Instance:
         query: Query = instance["queries"].metadata  # type: ignore[attr-defined]
-        if len(query.windows) != 1 or len(query.targets) > 1:  # No single answer to cut around.
-            return instance
-        _, first, last = query.targets[0] if query.targets else (0, -1, -1)
-        window, start = excerpt(query.windows[0], query.question_rows[0], first, last, tokens, chance)
-        targets = (Target(0, start, start + last - first),) if query.targets else ()
-        shorter = Instance({**instance, **replace(query, windows=(window,), targets=targets).as_instance()})
+        windows, targets = list(query.windows), []
+        for row, window in enumerate(query.windows):
+            own = [target for target in query.targets if target[0] == row]
+            if len(own) > 1:  # No single answer to cut around.
+                targets += own
+                continue
+            _, first, last = own[0] if own else (row, -1, -1)
+            windows[row], start = excerpt(window, query.question_rows[row], first, last, tokens, chance)
+            targets += [Target(row, start, start + last - first) for _ in own]
+        cut = replace(query, windows=tuple(windows), targets=tuple(targets))
+        shorter = Instance({**instance, **cut.as_instance()})
         shorter.index_fields(self._excerpt_vocab)
         return shorter
