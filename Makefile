@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Python must keep what it compiles. Otherwise each process that a test starts spends 20 seconds compiling torch.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install train test lint
 
 install: .venv/installed
