@@ -1,5 +1,6 @@
 """Starts `bidaf serve` on a free loopback port, and holds jobs that misbehave in a worker process."""
 
+import asyncio
 import os
 import re
 import subprocess
@@ -7,6 +8,8 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+
+import httpx
 
 from bidaf_plugin.app.server.replies import Reply
 
@@ -22,6 +25,14 @@ def serving(*flags):
             yield server, re.search(r"http://127\.0\.0\.1:\d+", server.stderr.readline()).group()
         finally:
             server.terminate()
+
+
+def send_in_process(app, method, path, **more):
+    async def send():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost") as client:
+            return await client.request(method, path, **more)
+
+    return asyncio.run(send())
 
 
 def wait_until(condition):
