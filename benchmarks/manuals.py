@@ -18,6 +18,7 @@ import numpy as np
 
 from benchmarks.export_reranker import NAME as RERANKER
 from bidaf_plugin import Answerer, Index
+from bidaf_plugin.app.study.bootstrap import interval
 from bidaf_plugin.retrieval.ranking import RERANKED, Candidate, candidates, with_headings
 from bidaf_plugin.runtime.evidence import is_yes_no
 from bidaf_plugin.text.scoring import span_scorer
@@ -129,7 +130,7 @@ def main() -> None:
     scores = [report(name, list(zip(questions, column, strict=True))) for name, column in columns]
     if not arguments.no_peer:
         gaps = np.subtract(scores[0], scores[1])
-        low, high = np.percentile(np.random.default_rng(0).choice(gaps, (10_000, len(gaps))).mean(1), (2.5, 97.5))
+        low, high = interval(gaps)
         print(f"ours minus the peer's on span questions: {gaps.mean():.1f} F1 (95% interval {low:.1f} to {high:.1f})")
 
 

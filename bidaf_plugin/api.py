@@ -179,7 +179,8 @@ def language_warning(answerer: Answerer, record: dict[str, Any], result: dict[st
     """What was logged once about the language of a question that got this result, for a caller who sees no log."""
     question = parse_question(record, has_index=True)
     passages = question.passages or [next((each["sentence"] for each in result["answers"] if "file" in each), "")]
-    return language_fault(answerer._router(question).manifest, question.text, passages[0])
+    manifest = answerer._router(question).manifest
+    return language_fault(manifest.script, manifest.language, question.text, passages[0])
 
 
 def _read(paths: list[str]) -> Iterator[Document]:

@@ -12,6 +12,8 @@
   batches_per_epoch:: 490,
   // To go on training from a `base`, raise this. It gives the questions another order.
   stage:: 1,
+  batch_size:: 32,
+  frozen_layers:: 3,
 
   random_seed: $.stage,
 

@@ -1,7 +1,9 @@
 // Adapts a RoBERTa that already answers SQuAD 2.0 (500 MB) to this plugin's tokens and output, as accurate's teacher.
 (import 'accurate.jsonnet') + {
   bert:: 'deepset/roberta-base-squad2',
+  teacher:: null,
   questions:: 5000,
+  batch_size:: 32,
   excerpt_tokens:: [],
   batches_per_epoch:: null,
   frozen_layers:: 0,

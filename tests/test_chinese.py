@@ -88,6 +88,12 @@ def test_allennlp_predict_answers_with_the_chinese_archive_and_warns_with_an_eng
     assert "this model is for English; use `--model chinese`" in caplog.text
 
 
+@pytest.mark.parametrize("model, warnings", [("fast", 1), ("chinese", 0)])
+def test_allennlp_evaluate_warns_once_of_a_language_that_the_model_does_not_read(model, warnings, caplog):
+    allennlp("evaluate", archive_path(model), "fixtures/chinese/dev.json", "--batch-size", 4)
+    assert caplog.text.count("the text is in Chinese") == warnings
+
+
 def test_explain_chooses_the_chinese_model_and_shows_the_passages_own_characters(tmp_path, capsys):
     flags = "--question", CHINESE["question"], "--passage", TRADITIONAL, "--output", tmp_path / "a.svg"
     assert json.loads(bidaf(capsys, "explain", *flags)[1])["answer"] == "陳國華"

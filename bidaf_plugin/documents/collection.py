@@ -17,15 +17,19 @@ NO_DOCUMENT = "there is no document to read"
 def read_documents(paths: Iterable[str], warn: Warn) -> Iterator[Document]:
     """Each file once. A file that cannot be read is named to `warn`, and the rest go on."""
     characters = 0
-    for name in distinct_files(paths, warn):
-        try:
-            document = read_document(name, warn)
-        except InputError as error:
-            warn(f"skipped {error}")
-            continue
+    for name, document in readable_documents(distinct_files(paths, warn), warn):
         characters += len(document.text)
         check_limit(f"up to {name} the documents have", characters, "characters", MAX_PASSAGE_CHARACTERS)
         yield document
+
+
+def readable_documents(names: Iterable[str], warn: Warn) -> Iterator[tuple[str, Document]]:
+    """Each file's name and document. `warn` is told of those that are skipped."""
+    for name in names:
+        try:
+            yield name, read_document(name, warn)
+        except InputError as error:
+            warn(f"skipped {error}")
 
 
 def distinct_files(paths: Iterable[str], warn: Warn, ignored: Collection[str] = ()) -> Iterator[str]:

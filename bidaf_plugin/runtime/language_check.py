@@ -3,7 +3,6 @@
 import logging
 
 from bidaf_plugin.runtime.bundled import FOR_LANGUAGE
-from bidaf_plugin.runtime.manifest import Manifest
 from bidaf_plugin.text.languages import ENGLISH, OTHER_LATIN, language_of
 
 logger = logging.getLogger(__name__)
@@ -12,23 +11,23 @@ logger = logging.getLogger(__name__)
 class LanguageCheck:
     """Logs each of a model's language faults the first time that it occurs."""
 
-    def __init__(self, manifest: Manifest) -> None:
-        self._manifest = manifest
+    def __init__(self, script: str | None, language: str | None) -> None:
+        self._trained_on = script, language
         self._said: set[str] = set()
 
     def __call__(self, question: str, text: str) -> None:
-        if (fault := language_fault(self._manifest, question, text)) and fault not in self._said:
+        if (fault := language_fault(*self._trained_on, question, text)) and fault not in self._said:
             self._said.add(fault)
             logger.warning(fault)
 
 
-def language_fault(manifest: Manifest, question: str, text: str) -> str | None:
+def language_fault(script: str | None, language: str | None, question: str, text: str) -> str | None:
     """Why the model's answer to this question on this text is unreliable, and the way out. None if all is well."""
-    if manifest.script is None:
+    if script is None:
         return None
     # A model of an unknown language in the Latin script may read any of them.
-    read = {manifest.language, None} if manifest.language else {ENGLISH, OTHER_LATIN, None}
-    model = f"this model is for {manifest.language or 'Latin script'}"
+    read = {language, None} if language else {ENGLISH, OTHER_LATIN, None}
+    model = f"this model is for {language or 'Latin script'}"
     asked, written = language_of(question), language_of(text)
     if (found := written or asked) not in read:
         if found in FOR_LANGUAGE:

@@ -24,7 +24,7 @@ class Pipeline:
 
     def __init__(self, manifest: Manifest, backend: Backend) -> None:
         self.manifest, self.backend = manifest, backend
-        self._check_language = LanguageCheck(manifest)
+        self._check_language = LanguageCheck(manifest.script, manifest.language)
 
     def answer(self, question: Question, documents: Sequence[Document] = ()) -> dict[str, Any]:
         """The answer's JSON. If there are `documents`, they are the question's passages, and are cited."""

@@ -51,7 +51,7 @@ def test_a_sentence_is_taken_out_and_its_name_is_hidden(tmp_path, capsys):
 )
 def test_every_question_has_one_gap_and_an_answer_in_its_passage(sentences, summaries):
     document = parse_document("a.txt", " ".join(sentences).encode(), print)
-    for record in cloze_questions(document, 4, summaries):
+    for record in cloze_questions(document, 4, summaries, print):
         assert record["question"].split().count("@placeholder") == 1 and "@placeholder" not in record["passage"]
         assert record["answer"] in record["passage"].split() and record["answer"] not in record["question"].split()
         assert set(re.findall(r"@entity\d+", record["passage"] + " " + record["question"])) == set(record["entities"])
@@ -81,6 +81,12 @@ def test_text_without_names_and_an_output_that_is_an_input_are_refused(tmp_path,
     assert status == 1 and "no question could be made" in error and not (tmp_path / "q.jsonl").exists()
     status, _, error = bidaf(capsys, "cloze", tmp_path, "--output", text)
     assert status == 1 and "is one of the inputs" in error and text.read_text().startswith("there")
+
+
+def test_sentences_that_cannot_be_used_are_counted(tmp_path, capsys, caplog):
+    (text := tmp_path / "a.txt").write_text(" ".join([*SENTENCES, "See @entity1.", "It is " + "very " * 100 + "old."]))
+    assert bidaf(capsys, "cloze", text, "--output", tmp_path / "q.jsonl")[0] == 0
+    assert f"{text}: 2 of its 6 sentences are left out" in caplog.text
 
 
 def test_the_baselines():

@@ -39,6 +39,18 @@ def test_each_epoch_has_every_question_with_its_answer_and_the_last_has_whole_pa
     assert all(query.windows[0].visible_text() == query.example.passage.strip() for query in epochs[2])
 
 
+def test_every_window_of_a_question_is_cut():
+    loader = excerpt_loader([5], distractors={"beside": 1})
+    short, whole = ({query.question.id: query for each in loader for query in each["queries"]} for _ in range(2))
+    for row in (0, 1):
+        lengths = (sum(len(query.windows[row]) for query in each.values()) for each in (short, whole))
+        assert next(lengths) < 0.7 * next(lengths)
+    for query in short.values():
+        ((row, first, last),) = query.targets
+        window = query.windows[row]
+        assert window.text[window.starts[first] : window.ends[last]] == query.example.labels[0].text
+
+
 def test_short_epochs_take_turns_through_the_whole_data():
     sampler = {"type": "bucket", "batch_size": 5, "sorting_keys": ["passage"]}
     loader = excerpt_loader([5], {"batches_per_epoch": 5, "batch_sampler": sampler})

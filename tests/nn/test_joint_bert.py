@@ -1,5 +1,6 @@
 """The joint body on our own BERT, against transformers' and against plain statements of its shortcuts."""
 
+import json
 import math
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ from bidaf_plugin.components.models.span_loss import span_loss
 from bidaf_plugin.components.storage.byte_weights import restore_floats, to_bytes
 from bidaf_plugin.nn.bodies.token_dropping import TokenDropping
 from bidaf_plugin.nn.kernels.packing import Packing
-from tests.helpers import DEV, assert_export_agrees, batch, query, tiny_bert, train
+from tests.helpers import DEV, assert_export_agrees, batch, config, query, tiny_bert, train
 
 PAIRS = [("the mill", "the mill of the town , a b"), ("of a town , b", "mill")]
 
@@ -107,7 +108,8 @@ def test_the_accurate_recipe_trains_exports_and_survives_rounding(tmp_path, caps
         "trainer.num_epochs": 2,
     }
     teacher = train("accurate_teacher", tmp_path / "teacher", overrides | {"trainer.num_epochs": 1})
-    overrides |= {"trainer.callbacks.3.archive": str(teacher), "trainer.no_grad": ["layers.[0-2].[a-z]"]}
+    overrides["trainer.callbacks"] = config("accurate", json.dumps({"teacher": str(teacher)}))["trainer"]["callbacks"]
+    assert overrides["trainer.callbacks"][-1]["archive"] == str(teacher)
     archive = train("accurate", tmp_path / "run", overrides)
     layers, published = load_archive(archive).model.body.layers, AutoModel.from_pretrained(tmp_path / "bert").encoder
     is_as_published = [torch.equal(layers[n].narrow.weight, published.layer[n].output.dense.weight) for n in range(12)]

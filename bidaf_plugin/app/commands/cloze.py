@@ -2,11 +2,12 @@
 
 import argparse
 import logging
+from functools import partial
 
 from bidaf_plugin.app.commands.options import output_path, positive
 from bidaf_plugin.app.output import printable, refuse_to_overwrite_documents
 from bidaf_plugin.corpora.cloze_making.questions import cloze_questions
-from bidaf_plugin.documents.collection import distinct_files, read_document
+from bidaf_plugin.documents.collection import distinct_files, readable_documents
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.writing import streaming
 from bidaf_plugin.retrieval.index import path_names
@@ -40,14 +41,10 @@ def run(arguments: argparse.Namespace) -> None:
     # Listed before the output is opened, which may lie in one of the folders.
     names = list(distinct_files(paths, logger.warning))
     with streaming(arguments.output) as output:
-        for name in names:
-            try:
-                document = read_document(name, logger.warning)
-            except InputError as error:
-                logger.warning("skipped %s", error)
-                continue
-            number = 0
-            for number, record in enumerate(cloze_questions(document, arguments.per_passage, arguments.summaries), 1):
+        for name, document in readable_documents(names, logger.warning):
+            number, warn = 0, partial(logger.warning, "%s: %s", name)
+            records = cloze_questions(document, arguments.per_passage, arguments.summaries, warn)
+            for number, record in enumerate(records, 1):
                 print(json_line({"id": f"{name}-{number}", "task": "cloze", **record}), file=output)
             if not number:
                 logger.warning("%s gives no question: it has too few names or nouns that occur twice", name)

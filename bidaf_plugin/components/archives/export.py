@@ -11,12 +11,11 @@ from allennlp.models.archival import Archive
 from bidaf_plugin.components.archives.graphs import network_graphs
 from bidaf_plugin.components.archives.quantisation import to_int8
 from bidaf_plugin.components.archives.unexportable import unexportable_part
-from bidaf_plugin.components.data.texts_field import batch_texts
+from bidaf_plugin.components.data.texts_field import batch_questions
 from bidaf_plugin.components.data.vocabulary_notes import PIECE_TOKENIZER, entries, read_note
 from bidaf_plugin.components.models.single_model import SingleModel
 from bidaf_plugin.components.models.torch_backend import TorchBackend, torch_pipeline
 from bidaf_plugin.errors import InputError
-from bidaf_plugin.nn.embedding.texts import Texts
 from bidaf_plugin.runtime.exported import ExportedModel, ExportedNetwork
 from bidaf_plugin.runtime.onnx_backend import OnnxBackend
 from bidaf_plugin.tasks.choice import ChoiceTask
@@ -59,11 +58,11 @@ def _export_network(model: SingleModel, windowing: Windowing, int8: bool) -> tup
         traced = traced[-1:]
     words, pieces = (entries(model.vocab, namespace) for namespace in (WORD_NAMESPACE, PIECE_NAMESPACE))
     try:
-        graphs = network_graphs(model.network, _texts(traced, model))
+        graphs = network_graphs(model.network, batch_questions(traced, model.vocab))
         network = ExportedNetwork(graphs, words, pieces, read_note(model.vocab, PIECE_TOKENIZER))
         difference = _check(model, network, checked, "fp32")
     except Exception as error:  # A part's own code, the exporter and ONNX Runtime can raise anything.
-        part = unexportable_part(model, *(_texts(each[:1], model) for each in (traced, checked)))
+        part = unexportable_part(model, *(batch_questions(each[:1], model.vocab) for each in (traced, checked)))
         cause = str(error).strip().partition("\n")[0][:300]
         raise InputError(f"{part or 'the model'} cannot be exported to ONNX: {cause}") from None
     if int8:
@@ -78,11 +77,6 @@ def _questions(pairs: list[tuple[str, str]], windowing: Windowing, has_options: 
         prepared = PreparedQuestion(Question(text, (passage,)), (windowing.tokenize(text),), (window,))
         options = _OPTIONS[: number + 1] if has_options else []
         yield replace(prepared, options=tuple(map(windowing.tokenize, options)))
-
-
-def _texts(batch: list[PreparedQuestion], model: SingleModel) -> dict[str, Texts]:
-    rows = {name: [row for prepared in batch for row in prepared.texts()[name]] for name in batch[0].texts()}
-    return {name: batch_texts(each, model.vocab) for name, each in rows.items()}
 
 
 def _check(model: SingleModel, network: ExportedNetwork, batch: list[PreparedQuestion], precision: str) -> float:

@@ -11,6 +11,7 @@ from allennlp.data import Field, Vocabulary
 
 from bidaf_plugin.components.data.vocabulary_notes import PIECE_TOKENIZER, read_note
 from bidaf_plugin.nn.embedding.texts import Texts
+from bidaf_plugin.tasks.task import PreparedQuestion
 from bidaf_plugin.text.lexicon import PIECE_NAMESPACE, WORD_NAMESPACE, Lexicon, vocabulary_entry
 from bidaf_plugin.text.tokens import Tokens
 
@@ -67,6 +68,12 @@ class TextsField(Field[Any]):
 def batch_texts(texts: Sequence[Tokens], vocab: Vocabulary) -> Texts:
     """One row for each text, with the vocabulary's ids."""
     return Texts(*map(torch.from_numpy, _lexicon(vocab).arrays(texts)))
+
+
+def batch_questions(batch: Sequence[PreparedQuestion], vocab: Vocabulary) -> dict[str, Texts]:
+    """The network's input: the `question`, `passage` and any `options` rows of the whole batch."""
+    rows = [prepared.texts() for prepared in batch]
+    return {name: batch_texts([text for each in rows for text in each[name]], vocab) for name in rows[0]}
 
 
 def _lexicon(vocab: Vocabulary) -> Lexicon:

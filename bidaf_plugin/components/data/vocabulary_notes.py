@@ -7,6 +7,9 @@ from allennlp.data import Vocabulary
 from allennlp.data.vocabulary import NAMESPACE_PADDING_FILE
 
 from bidaf_plugin.files.writing import replacing
+from bidaf_plugin.text.languages import vocabulary_language
+from bidaf_plugin.text.lexicon import PIECE_NAMESPACE, WORD_NAMESPACE
+from bidaf_plugin.text.scripts import vocabulary_script
 
 # AllenNLP adds no padding to a namespace whose name ends in "labels".
 SCRIPT = "script_labels"
@@ -24,6 +27,13 @@ def entries(vocab: Vocabulary, namespace: str) -> list[str]:
 def read_note(vocab: Vocabulary, name: str) -> str | None:
     """The latest text stored under `name`, if there is one."""
     return next(reversed(entries(vocab, name)), None)
+
+
+def trained_language(vocab: Vocabulary) -> tuple[str | None, str | None]:
+    """The script and the language that training recorded. For an older model, those of its vocabulary."""
+    known = entries(vocab, PIECE_NAMESPACE) or entries(vocab, WORD_NAMESPACE)
+    script = read_note(vocab, SCRIPT) or vocabulary_script(known)
+    return script, read_note(vocab, LANGUAGE) or vocabulary_language(known, script)
 
 
 def save_note(run_folder: str, name: str, text: str) -> None:

@@ -31,6 +31,8 @@ class Ensemble(AnsweringModel):
             for number, member in enumerate(members)
         )
         models: list[Any] = list(self.members)
+        for member in models[1:]:
+            member.warns_of_language = False  # The first speaks for all.
         self.metrics = type(models[0].metrics)()
         self.task = EnsembleTask(tuple(member.task for member in models))
 

@@ -1,6 +1,7 @@
 """The AllenNLP model: a network, with its task's loss and metrics."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Optional
 
 import torch
@@ -12,6 +13,7 @@ from allennlp.nn import InitializerApplicator, RegularizerApplicator
 from torch import Tensor
 
 from bidaf_plugin.components.data.query import Query
+from bidaf_plugin.components.data.vocabulary_notes import trained_language
 from bidaf_plugin.components.models.answering_model import AnsweringModel
 from bidaf_plugin.components.models.losses import LOSSES, by_question
 from bidaf_plugin.components.models.metrics import Accuracy, Outputs, SpanMetrics
@@ -22,6 +24,7 @@ from bidaf_plugin.nn.bodies.body import Body
 from bidaf_plugin.nn.embedding.texts import Texts
 from bidaf_plugin.nn.network import Network
 from bidaf_plugin.nn.outputs.head import Head
+from bidaf_plugin.runtime.language_check import LanguageCheck
 from bidaf_plugin.runtime.manifest import DEFAULT_THRESHOLD
 from bidaf_plugin.tasks.registry import task_from_json
 from bidaf_plugin.tasks.task import PreparedQuestion
@@ -50,6 +53,7 @@ class SingleModel(AnsweringModel):
         if not 0 <= threshold <= 1:
             raise InputError(f"model.threshold must be from 0 to 1, not {threshold}")
         self.threshold = threshold
+        self.warns_of_language = True
         self.body = body
         self.head = head.construct(vocab=vocab, feature_dim=body.get_feature_dim(), state_dim=body.get_output_dim())
         self.task = task_from_json({"type": self.head.task, **self.head.task_settings()})
@@ -63,10 +67,17 @@ class SingleModel(AnsweringModel):
     def network(self) -> Network:
         return Network(self.body, self.head)
 
+    @cached_property
+    def _check_language(self) -> LanguageCheck:
+        return LanguageCheck(*trained_language(self.vocab))
+
     def single_models(self) -> dict[str, Any]:
         return {"": self}
 
     def forward(self, queries: list[Query], **inputs: Any) -> Outputs:  # type: ignore[override]
+        if not self.training and self.warns_of_language:
+            for query in queries:
+                self._check_language(query.question.text, query.windows[0].visible_text())
         outputs = self.loss_and_answers(queries, count_learnable(queries), **inputs)
         if "answers" in outputs:
             self.metrics.add(queries, outputs)

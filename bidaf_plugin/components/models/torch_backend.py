@@ -9,17 +9,14 @@ from typing import Any
 import torch
 from allennlp.nn.util import move_to_device
 
-from bidaf_plugin.components.data.texts_field import batch_texts
-from bidaf_plugin.components.data.vocabulary_notes import LANGUAGE, SCRIPT, entries, read_note
+from bidaf_plugin.components.data.texts_field import batch_questions
+from bidaf_plugin.components.data.vocabulary_notes import trained_language
 from bidaf_plugin.components.models.losses import by_question
 from bidaf_plugin.components.models.single_model import SingleModel, as_arrays, option_counts
 from bidaf_plugin.runtime.backend import NetworkOutput, joined_backend
 from bidaf_plugin.runtime.manifest import Manifest
 from bidaf_plugin.runtime.pipeline import Pipeline
 from bidaf_plugin.tasks.task import PreparedQuestion
-from bidaf_plugin.text.languages import vocabulary_language
-from bidaf_plugin.text.lexicon import PIECE_NAMESPACE, WORD_NAMESPACE
-from bidaf_plugin.text.scripts import vocabulary_script
 
 # Padded passage tokens in one pass, so that one long passage does not multiply by the batch size.
 _TOKENS_AT_ONCE = 16_000
@@ -32,9 +29,7 @@ def torch_pipeline(model: Any, dataset_reader: Any) -> Pipeline:
     _use_one_thread_after_fork()
     members = model.single_models()
     first = next(iter(members.values()))
-    known = entries(first.vocab, PIECE_NAMESPACE) or entries(first.vocab, WORD_NAMESPACE)
-    script = read_note(first.vocab, SCRIPT) or vocabulary_script(known)
-    language = read_note(first.vocab, LANGUAGE) or vocabulary_language(known, script)
+    script, language = trained_language(first.vocab)
     manifest = Manifest(model.task, dataset_reader.retriever, script, first.threshold, language)
     return Pipeline(manifest, joined_backend({prefix: TorchBackend(member) for prefix, member in members.items()}))
 
@@ -64,9 +59,7 @@ class TorchBackend:
 
     def _run_padded(self, batch: Sequence[PreparedQuestion], with_vectors: bool) -> list[NetworkOutput]:
         model = self._model
-        rows = {name: [row for prepared in batch for row in prepared.texts()[name]] for name in batch[0].texts()}
-        texts = {name: batch_texts(each, model.vocab) for name, each in rows.items()}
-        texts = move_to_device(texts, next(model.parameters()).device)
+        texts = move_to_device(batch_questions(batch, model.vocab), next(model.parameters()).device)
         logits, states = model.network(texts, option_counts(batch))
         vectors = {}
         for side in ("question", "passage") if with_vectors else ():

@@ -12,6 +12,9 @@ from bidaf_plugin.text.scripts import main_script
 class LanguageRecord(TrainerCallback):
     """Detects them in the first batch. A pretrained vocabulary says little about the training text."""
 
+    def on_start(self, trainer: Any, *_: Any, **__: Any) -> None:
+        trainer.model.warns_of_language = False  # It is about to learn the language, whichever that is.
+
     def on_batch(self, trainer: Any, *batch: Any, is_training: bool, **_: Any) -> None:  # type: ignore[override]
         inputs, *_outputs, epoch, number = batch
         if is_training and (epoch, number) == (0, 1):

@@ -10,7 +10,7 @@ from allennlp.training import TrainerCallback
 
 from bidaf_plugin.components.archives.archives import open_archive
 from bidaf_plugin.components.data.query import Query
-from bidaf_plugin.components.data.texts_field import batch_texts
+from bidaf_plugin.components.data.texts_field import batch_questions
 from bidaf_plugin.components.models.losses import by_question
 from bidaf_plugin.components.models.single_model import as_arrays, option_counts
 from bidaf_plugin.components.training.batch_inputs import LoaderWithInputs
@@ -49,11 +49,7 @@ class _Teacher:
         return [replace(query, teacher_targets=self._targets[key]) for key, query in zip(keys, queries, strict=True)]
 
     def _logits(self, queries: Sequence[Query]) -> list[dict[str, Any]]:
-        rows = [query.texts() for query in queries]
-        texts = {
-            name: batch_texts([text for each in rows for text in each[name]], self._model.vocab) for name in rows[0]
-        }
-        texts = move_to_device(texts, self._device)
+        texts = move_to_device(batch_questions(queries, self._model.vocab), self._device)
         if self._cache is not None:
             texts = {name: self._cache(each) for name, each in texts.items()}
         return by_question(as_arrays(self._model.network(texts, option_counts(queries))[0]), queries)

@@ -7,7 +7,7 @@ from typing import Any
 
 from bidaf_plugin.corpora.cloze_making.candidates import Sentence, Word, chinese_nouns, english_names
 from bidaf_plugin.documents.citation import sentences
-from bidaf_plugin.documents.document import Document
+from bidaf_plugin.documents.document import Document, Warn
 from bidaf_plugin.text.languages import CHINESE, language_of
 from bidaf_plugin.text.tokens import CHINESE_GAP, ENTITY, PLACEHOLDER
 
@@ -18,7 +18,7 @@ _LEAST_CANDIDATES = 3
 _SUMMARY_REACH, _DROPPED = 12, 0.35
 
 
-def cloze_questions(document: Document, per_passage: int, summaries: float) -> Iterator[dict[str, Any]]:
+def cloze_questions(document: Document, per_passage: int, summaries: float, warn: Warn) -> Iterator[dict[str, Any]]:
     """Records with a `question`, `passage` and `answer`, and for English the `entities`. They depend only on the text.
 
     An English question's sentence is taken out of the passage. For the share `summaries` it stays, and the question is
@@ -27,8 +27,13 @@ def cloze_questions(document: Document, per_passage: int, summaries: float) -> I
     is_chinese, chance = language_of(document.text) == CHINESE, random.Random(document.text)
     texts = [document.text[start:end] for start, end in sentences(document, 0, len(document.text))]
     # The text's own markers would be taken for ours.
-    texts = [each for each in texts if not (ENTITY.search(each) or PLACEHOLDER in each or CHINESE_GAP in each)]
-    for passage in _passages((chinese_nouns if is_chinese else english_names)(texts)):
+    unmarked = [each for each in texts if not (ENTITY.search(each) or PLACEHOLDER in each or CHINESE_GAP in each)]
+    split = (chinese_nouns if is_chinese else english_names)(unmarked)
+    usable = [each for each in split if len(each) <= _LONGEST_SENTENCE]
+    if left_out := len(texts) - len(usable):
+        cause = f"a cloze marker or over {_LONGEST_SENTENCE} words"
+        warn(f"{left_out:,} of its {len(texts):,} sentences are left out, for holding {cause}")
+    for passage in _passages(usable):
         places = _places(passage)
         for number, position in chance.sample(places, min(per_passage, len(places))):
             if is_chinese:
@@ -39,7 +44,7 @@ def cloze_questions(document: Document, per_passage: int, summaries: float) -> I
 
 def _passages(split: list[Sentence]) -> Iterator[list[Sentence]]:
     passage: list[Sentence] = []
-    for sentence in (each for each in split if len(each) <= _LONGEST_SENTENCE):
+    for sentence in split:
         if sum(map(len, [*passage, sentence])) > _PASSAGE:
             yield passage
             passage = []
