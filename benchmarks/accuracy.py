@@ -14,6 +14,9 @@ from functools import cache
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
+from numpy.typing import NDArray
+
 from benchmarks import peers
 from bidaf_plugin import Answerer
 from bidaf_plugin.corpora.example import Example
@@ -26,7 +29,7 @@ _PEER_ANSWER_PIECES = 75
 _load = cache(Answerer.load)
 
 
-def answers_of(model: str, examples: list[Example], path: Path, peer_device: str) -> Answers:
+def answers_of(model: str, examples: list[Example], path: Path, peer_device: str = "cpu") -> Answers:
     """From `path`, where they are kept once computed."""
     if not path.exists():
         asked = [{"question": each.question, "passage": each.passage} for each in examples]
@@ -41,6 +44,13 @@ def answers_of(model: str, examples: list[Example], path: Path, peer_device: str
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps({str(each.id): answer for each, answer in zip(examples, found, strict=True)}))
     return json.loads(path.read_text())
+
+
+def scored_answers(model: str, examples: list[Example], folder: Path, name: str) -> NDArray:
+    """A row for each question: the answer's score, its exact match and its F1. `name` is the file's in `folder`."""
+    answers = answers_of(model, examples, folder / f"{name}-{Path(model).name}.json")
+    given = [answers[str(each.id)] for each in examples]
+    return np.array([(score, *each.score(text)) for each, (text, score) in zip(examples, given, strict=True)], float)
 
 
 def variants(file: str) -> list[list[Example]]:

@@ -23,6 +23,8 @@ from bidaf_plugin.runtime.shared_weights import read_tensors
 def write_archive(run: Path, archive: Path, overrides: dict[str, Any], in_bytes: bool) -> None:
     with unpacked(run) as folder:
         config = with_overrides(read_config(folder, run), overrides)
+        # A limit that shortened validation would make `allennlp evaluate` score only part of a user's file.
+        config["validation_dataset_reader"].pop("max_instances", None)
         (folder / CONFIG_NAME).write_text(json.dumps(config, indent=2), encoding="ascii")
         archive_model(folder, WEIGHTS_NAME, archive)
     if in_bytes:

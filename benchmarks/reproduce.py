@@ -50,17 +50,21 @@ def main() -> None:
     parser.add_argument("config")
     parser.add_argument("--name", required=True, help="of the record, and of the run's folder in runs/")
     parser.add_argument("-o", "--overrides", type=json.loads, default={}, help="a JSON object, as for allennlp train")
+    parser.add_argument("--trained-at", metavar="COMMIT", help="only record a run that this commit's code finished")
     arguments = parser.parse_args()
     folder, record_folder = ROOT / "runs" / arguments.name, ROOT / "benchmarks/results" / arguments.name
-    commit = run("git", "describe", "--always", "--dirty").output.strip()
+    commit = arguments.trained_at or run("git", "describe", "--always", "--dirty").output.strip()
 
     start = "--recover" if any(folder.glob("model_state_*.th")) else "--force"
     train = ["train", arguments.config, "-s", folder, "-o", json.dumps(arguments.overrides), start]
-    if status := subprocess.run([ALLENNLP, *train], check=False).returncode:
+    if not arguments.trained_at and (status := subprocess.run([ALLENNLP, *train], check=False).returncode):
         sys.exit(status)
 
     config, epochs = json.loads((folder / "config.json").read_bytes()), read_history(folder)
-    files = {"train": config["train_data_path"], "dev": config["validation_data_path"]}
+    trained_on = config["train_data_path"]  # The interleaving reader takes several files by name.
+    files = (trained_on if isinstance(trained_on, dict) else {"train": trained_on}) | {
+        "dev": config["validation_data_path"]
+    }
     if vectors := config["vocabulary"].get("pretrained_files", {}).get("tokens"):
         files["vectors"] = re.sub(r"^\((.*)\)#", r"\1!", vectors)  # AllenNLP's way to name a file in a zip.
     record_folder.mkdir(parents=True, exist_ok=True)

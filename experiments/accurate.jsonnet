@@ -42,8 +42,6 @@
     batches_per_epoch: $.batches_per_epoch,
     batch_sampler+: { padding_noise: 0.1 },
   },
-  // Validation only shows progress, since the last epoch is kept.
-  validation_dataset_reader+: { max_instances: 300 },
   validation_data_loader: { batch_size: 5 },
   trainer+: {
     num_epochs: std.length($.excerpt_tokens) + 1,

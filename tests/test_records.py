@@ -27,7 +27,8 @@ def test_a_record_is_of_todays_config_and_of_its_last_epoch(path):
     assert with_overrides(config(experiment), record["overrides"]) == record["evaluated_config"]
     assert record["scores"]["f1"] == pytest.approx(100 * record["epochs"][-1]["validation_f1"], abs=0.03)
     answers = json.loads(gzip.decompress(path.with_name("predictions.json.gz").read_bytes()))
-    questions = 1_002 if experiment == "chinese_cmrc" else 10_570  # CMRC's trial set, and SQuAD's dev set.
+    # CMRC's trial set, a part of the held-out training articles, or SQuAD's dev set.
+    questions = {"chinese": 1_002, "accurate": 300}.get(experiment.partition("_")[0], 10_570)
     assert len(answers) == record["scores"]["total"] == questions and record["scores"]["missing"] == 0
 
 

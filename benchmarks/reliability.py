@@ -1,0 +1,48 @@
+"""Whether `score` means what it says: how often the answers of each score match exactly, on each file.
+
+python -m benchmarks.reliability accurate dev-v1.1.json amazon.json reddit.json --output runs/accuracy --plot a.png
+"""
+
+import argparse
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.accuracy import scored_answers
+from bidaf_plugin.app.reports.plotting import drawing
+from bidaf_plugin.corpora.formats import read_examples
+
+_EDGES = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.001)
+
+
+def binned(score: NDArray, exact_match: NDArray) -> NDArray:
+    """A row for each range of scores: its share of the answers, their mean score, and the share that match exactly."""
+    bins = [each for low, high in pairwise(_EDGES) if (each := (low <= score) & (score < high)).any()]
+    return np.array([(each.mean(), score[each].mean(), exact_match[each].mean()) for each in bins])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("model")
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--output", type=Path, required=True, help="answers already in this folder are reused")
+    parser.add_argument("--plot", type=Path, required=True)
+    arguments = parser.parse_args()
+
+    with drawing(arguments.plot, (4.5, 4)) as figure:
+        axes = figure.subplots()
+        axes.plot([0, 1], [0, 1], ":", color="grey", label="calibrated")
+        for file in arguments.files:
+            answers = scored_answers(arguments.model, list(read_examples(str(file))), arguments.output, file.stem)
+            share, score, right = binned(answers[:, 0], answers[:, 1]).T
+            print(f"{file.stem}: expected calibration error {share @ abs(score - right):.3f}")
+            axes.plot(score, right, "o-", label=file.stem)
+        axes.set(xlabel="score", ylabel="share that match exactly")
+        axes.legend()
+        axes.grid(alpha=0.3)
+
+
+if __name__ == "__main__":
+    main()
