@@ -1,15 +1,15 @@
 // Trains a joint reader that can abstain, on the files of `benchmarks.accurate_data`. It downloads MiniLM (130 MB).
 (import 'joint.libsonnet') + {
-  bert:: 'cross-encoder/ms-marco-MiniLM-L12-v2',
+  bert:: if $.base == null then 'cross-encoder/ms-marco-MiniLM-L12-v2' else null,
   data:: 'runs/accurate-data',
   // The archive of accurate_teacher.jsonnet, to distil from. On a CPU that would triple the time.
   teacher:: null,
   // Read at most this many questions from each file.
   questions:: null,
   // Saves time on a CPU: one epoch on passages cropped to each of these lengths, then one on full passages.
-  excerpt_tokens:: [30, 30, 30, 36, 36, 44, 56],
+  excerpt_tokens:: [30, 30, 36, 36, 44, 56, 72],
   // An epoch is a share of one pass over the data. With null, it is the whole pass.
-  batches_per_epoch:: 490,
+  batches_per_epoch:: 850,
   // To go on training from a `base`, raise this. It gives the questions another order.
   stage:: 1,
   batch_size:: 32,
@@ -28,7 +28,7 @@
     type: 'interleaving',
     readers: {
       // SQuAD 2.0 is worded differently here, so whether there is an answer is learnt from its two classes alone.
-      squad_1: spans { known_answerable: true, distractors: { beside: if $.stage == 1 then 0 else 0.2 } },
+      squad_1: spans { known_answerable: true, distractors: { beside: 0.1 } },
       squad_2: spans { no_answer: true, distractors: { alone: 0.06 } },
       natural: spans { no_answer: true, distractors: { alone: 0.4 } },
     },
