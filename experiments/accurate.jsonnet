@@ -7,9 +7,9 @@
   // Read at most this many questions from each file.
   questions:: null,
   // Saves time on a CPU: one epoch on passages cropped to each of these lengths, then one on full passages.
-  excerpt_tokens:: [30, 30, 36, 36, 44, 56, 72],
+  excerpt_tokens:: [30, 30, 30, 36, 36, 44, 56],
   // An epoch is a share of one pass over the data. With null, it is the whole pass.
-  batches_per_epoch:: 850,
+  batches_per_epoch:: 440,
   // To go on training from a `base`, raise this. It gives the questions another order.
   stage:: 1,
   batch_size:: 32,
@@ -28,7 +28,7 @@
     type: 'interleaving',
     readers: {
       // SQuAD 2.0 is worded differently here, so whether there is an answer is learnt from its two classes alone.
-      squad_1: spans { known_answerable: true, distractors: { beside: 0.1 } },
+      squad_1: spans { known_answerable: true, distractors: { beside: if $.stage == 1 then 0 else 0.2 } },
       squad_2: spans { no_answer: true, distractors: { alone: 0.06 } },
       natural: spans { no_answer: true, distractors: { alone: 0.4 } },
     },
