@@ -73,7 +73,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="+")
     parser.add_argument("--output", type=Path, required=True, help="answers already in this folder are reused")
-    parser.add_argument("--models", nargs="+", default=["balanced", "fast", *peers.NAMES])
+    parser.add_argument("--models", nargs="+", default=["accurate", "balanced", "fast", *peers.NAMES])
     parser.add_argument("--peer-device", default="cpu", help="where the peers run, such as cuda")
     parser.add_argument("--sample", type=int, default=300, help="passages that the peers read from each file")
     arguments = parser.parse_args()

@@ -18,6 +18,7 @@ from typing import Any
 import torch
 from cached_path import cached_path
 
+from benchmarks import squad_files
 from benchmarks.process import ALLENNLP, BIDAF, ROOT, processor, run
 from bidaf_plugin.app.reports.run_history import read_history
 from bidaf_plugin.components.training.runs import evaluate
@@ -36,8 +37,11 @@ def describe_file(name: str) -> dict[str, str]:
     return {"name": name, "sha256": digest.hexdigest()}
 
 
-def score(folder: Path, data: str, record_folder: Path) -> dict[str, Any]:
-    """The official scores of the run's archive. Its answers are kept in the record."""
+def score(folder: Path, data: str, questions: int | None, record_folder: Path) -> dict[str, Any]:
+    """The official scores of the run's archive, on the first `questions` or all. Its answers are kept in the record."""
+    if questions:
+        squad_files.write(first := folder / "validation.json", squad_files.read(Path(data))[:questions])
+        data = str(first)
     evaluate(folder / "model.tar.gz", data, folder / "predictions.jsonl")
     answers = read_predictions(str(folder / "predictions.jsonl"))
     kept = record_folder / "predictions.json.gz"
@@ -78,7 +82,7 @@ def main() -> None:
         "threads": torch.get_num_threads(),
         "bfloat16": config["trainer"].get("bfloat16", True) and has_native_bfloat16(),
         "cpu_minutes": epochs[-1]["cpu_minutes"],
-        "scores": score(folder, files["dev"], record_folder),
+        "scores": score(folder, files["dev"], config["validation_dataset_reader"].get("max_instances"), record_folder),
         "epochs": epochs,
         "evaluated_config": config,
     }

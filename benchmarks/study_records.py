@@ -15,7 +15,7 @@ from benchmarks.process import ROOT, processor, run
 from benchmarks.reproduce import describe_file
 from bidaf_plugin.app.reports.run_history import read_history
 from bidaf_plugin.app.study.results import Results, table
-from bidaf_plugin.app.study.runs import PREDICTIONS, RESULT
+from bidaf_plugin.app.study.runs import PREDICTIONS, RESULT, f1_by_question
 from bidaf_plugin.app.study.variants import VARIANTS
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.corpora.predictions import read_predictions
@@ -41,11 +41,8 @@ def write_record(folder: Path, commit: str) -> None:
 def recorded_results(dev: str) -> Results:
     examples, results = list(read_examples(dev)), {name: [] for name in VARIANTS}  # type: ignore[var-annotated]
     for folder in sorted(RECORDS.iterdir()):
-        record, answers = (
-            json.loads((folder / "run.json").read_bytes()),
-            read_predictions(str(folder / "predictions.json.gz")),
-        )
-        by_question = [100 * each.score(answers[str(each.id)]).f1 for each in examples]
+        record = json.loads((folder / "run.json").read_bytes())
+        by_question = f1_by_question(folder / "predictions.json.gz", examples)
         timed = {"training_seconds": 60 * record.get("cpu_minutes", 0), "f1_by_question": by_question}
         results[folder.name.partition("-")[0]].append(record["scores"] | timed)
     return {name: runs for name, runs in results.items() if runs}

@@ -57,7 +57,7 @@ class Answerer:
 
     @classmethod
     def load(cls, model: str | os.PathLike[str] = AUTO, threads: int | None = None) -> "Answerer":
-        """`model` is 'auto', 'balanced', 'fast', 'chinese', an exported model, or an archive, which needs AllenNLP.
+        """`model` is 'auto', 'accurate', 'balanced', 'fast', 'chinese', an export, or an archive (with AllenNLP).
 
         With 'auto', each question goes to the bundled model for its language, which is loaded on first use.
         A batch is answered on `threads` threads, by default one for each core.

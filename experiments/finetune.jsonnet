@@ -1,4 +1,4 @@
-// Fine-tunes a bundled model on your own labels. For another, set base to 'fast' or 'chinese'.
+// Fine-tunes a bundled model on your own labels. For another, set base to 'accurate', 'fast' or 'chinese'.
 local labels = {
   base:: 'default',
   batch_size:: 16,
@@ -27,10 +27,11 @@ local joint = (import 'joint.libsonnet') + labels + {
 
 separate + {
   // Set this if the base is an archive of accurate.jsonnet, which reads question and passage together.
-  joint:: false,
+  joint:: $.base == 'accurate',
   local own = joint { base:: $.base, batch_size:: $.batch_size, windows:: $.windows },
   windows:: if $.joint then joint.windows else super.windows,
   datasets_for_vocab_creation: if $.joint then [] else super.datasets_for_vocab_creation,
+  vocabulary: if $.joint then own.vocabulary else super.vocabulary,
   model: if $.joint then own.model else super.model,
   trainer: if $.joint then own.trainer else super.trainer,
 }

@@ -66,7 +66,7 @@ def test_a_traditional_question_finds_simplified_documents_among_english_ones(au
     "model, record, warning",
     [
         ("fast", CHINESE, "the text is in Chinese, but this model is for English; use `--model chinese`"),
-        ("chinese", ENGLISH, "the text is in English, but this model is for Chinese; use `--model balanced`"),
+        ("chinese", ENGLISH, "the text is in English, but this model is for Chinese; use `--model accurate`"),
         ("auto", GERMAN, "the text is in a language other than English, but this model is for English, and no bundled"),
         ("auto", RUSSIAN, "the text is in Cyrillic script, but this model is for English, and no bundled"),
         ("auto", CHINESE | {"question": "Who designed the tower?"}, "the question is in English, but the text is in"),

@@ -6,11 +6,11 @@ from pathlib import Path
 from bidaf_plugin.text.languages import CHINESE, ENGLISH
 
 # Each name's files.
-NAMES = {"balanced": "default", "default": "default", "fast": "fast", "chinese": "chinese"}
+NAMES = {"accurate": "accurate", "balanced": "default", "default": "default", "fast": "fast", "chinese": "chinese"}
 # Not a model: it sends each question to the model for its language, and to the English one if there is none.
 AUTO = "auto"
-FOR_LANGUAGE = {ENGLISH: "balanced", CHINESE: "chinese"}
-MODEL_KINDS = "'balanced', 'fast', 'chinese', an exported model or an archive"
+FOR_LANGUAGE = {ENGLISH: "accurate", CHINESE: "chinese"}
+MODEL_KINDS = "'accurate', 'balanced', 'fast', 'chinese', an exported model or an archive"
 _FOLDER = Path(__file__).resolve().parent.parent / "bundled"
 
 

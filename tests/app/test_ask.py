@@ -13,7 +13,7 @@ from tests.helpers import ROOT, bidaf, json_lines, write_pdf
 FILLER = "The winters there are long, and few records survive from those years.\r\n"
 
 
-@pytest.mark.parametrize("model", ["auto", "balanced", "default", "fast"])
+@pytest.mark.parametrize("model", ["auto", "accurate", "balanced", "default", "fast"])
 def test_the_answer_comes_in_its_sentence_with_file_and_line(capsys, model):
     status, output, _ = bidaf(capsys, "ask", "Who built the mill?", "fixtures/notes.txt", "--model", model)
     answer, sentence, place = output.splitlines()

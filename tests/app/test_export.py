@@ -56,6 +56,7 @@ def test_fp32_answers_as_the_archive_does(tiny_archive, model, tmp_path, capsys)
 @pytest.mark.parametrize(
     "name, asked, answer",
     [
+        ("accurate", PEOPLE, "Ida Marsh"),
         ("balanced", PEOPLE, "Ida Marsh"),
         ("fast", PEOPLE, "Ida Marsh"),
         ("chinese", {"question": "磨坊是谁建造的？", "passage": "磨坊由王芳于1902年建造。"}, "王芳"),

@@ -137,6 +137,14 @@ def test_a_chinese_browser_gets_chinese_labels_and_the_chinese_example_is_answer
     assert set(re.findall("[A-Za-z]+", page.locator("body").inner_text())) == set(
         "BiDAF Markdown HTML Word PDF".split()
     )
+    for passage, question, warning in [
+        ("磨坊是王芳建造的。", "Who built the mill?", "问题是英文，但文本是中文；请用文本的语言提问"),
+        ("Die Mühle wurde von Ida gebaut.", "Wer?", "文本是英文以外的语言，但此模型适用于英文，内置模型都不支持"),
+    ]:
+        page.fill("#passage", passage)
+        page.fill("#question", question)
+        page.press("#question", "Enter")
+        expect(page.get_by_role("alert")).to_contain_text(warning)
     page.close()
 
 

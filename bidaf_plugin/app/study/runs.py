@@ -54,9 +54,14 @@ def join_and_score(members: list[Path], dev: str, folder: Path) -> None:
 
 def read_result(folder: Path, examples: Sequence[Example]) -> dict[str, Any]:
     """A finished run's result, with the F1 of each of the dev set's questions as `f1_by_question`."""
-    answers = read_predictions(str(folder / PREDICTIONS))
-    by_question = [100 * each.score(answers.get(str(each.id), "")).f1 for each in examples]
+    by_question = f1_by_question(folder / PREDICTIONS, examples)
     return json.loads((folder / RESULT).read_bytes()) | {"f1_by_question": by_question}
+
+
+def f1_by_question(predictions: Path, examples: Sequence[Example]) -> list[float]:
+    """In percent. A question without a prediction scores 0."""
+    answers = read_predictions(str(predictions))
+    return [100 * each.score(answers.get(str(each.id), "")).f1 for each in examples]
 
 
 def _score(folder: Path, dev: str, cost: dict[str, Any]) -> None:

@@ -47,11 +47,32 @@ const CHINESE = {
   "Replace your text with the example?": "用示例替换你的文本吗？",
 };
 
+// The server's warnings about the language, phrase by phrase.
+const CHINESE_WARNINGS = [
+  [/^the text is in (.+), but this model is for /, "文本是$1，但此模型适用于"],
+  [/^the question is in (.+), but the text is in (.+); ask in the text's language$/, "问题是$1，但文本是$2；请用文本的语言提问"],
+  [/, and no bundled model reads it; translate it, or train a model$/, "，内置模型都不支持这种语言；请先翻译，或自行训练模型"],
+  [/; use (`.+`)/, "；请使用 $1"],
+  [/, and ask in (\w+)$/, "，并用$1提问"],
+  [/a language other than English/g, "英文以外的语言"],
+  [/English/g, "英文"],
+  [/Chinese/g, "中文"],
+  [/Japanese/g, "日文"],
+  [/Korean/g, "韩文"],
+  [/(\w+) script/g, " $1 文字"],
+];
+
 const preferred = navigator.languages.find((each) => /^(en|zh)\b/i.test(each));
 const labels = /^zh/i.test(preferred) ? CHINESE : {};
 
 export function label(english, value) {
   return (labels[english] ?? english).replace("{}", () => value);
+}
+
+export function warningText(english) {
+  // Other warnings name the user's files, which must stay as they are.
+  const phrases = labels === CHINESE && /^the (text|question) is in /.test(english) ? CHINESE_WARNINGS : [];
+  return label("Warning: {}.", phrases.reduce((text, phrase) => text.replace(...phrase), english));
 }
 
 // Call it before any of the user's text is in the page.

@@ -1,6 +1,6 @@
 // Users' text enters the page only as text nodes, so markup in it stays text.
 
-import { label, translatePage } from "./labels.js";
+import { label, translatePage, warningText } from "./labels.js";
 
 const EXAMPLES = {
   "A mill": [
@@ -127,7 +127,7 @@ async function ask() {
   else say(label("Answer: {}", reply.answer));
   // Those about the files were shown when they were opened.
   const warnings = (reply.warnings ?? []).filter((each) => !byId("source").textContent.includes(each));
-  const textContent = warnings.map((each) => label("Warning: {}.", each)).join(" ");
+  const textContent = warnings.map(warningText).join(" ");
   Object.assign(byId("warning"), { textContent, hidden: !textContent });
   // The server counts code points, and a JavaScript string counts an emoji as two.
   const characters = Array.from(passage ?? "");

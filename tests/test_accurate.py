@@ -1,0 +1,47 @@
+"""The bundled joint reader."""
+
+import json
+
+import pytest
+
+from bidaf_plugin import Answerer
+from bidaf_plugin.components.archives.archives import open_archive
+from bidaf_plugin.runtime.bundled import archive_path, exported_path
+from tests.helpers import allennlp, config
+
+PASSAGE = "Ida Marsh built the mill in 1902. It closed in 1960, because the river had been diverted."
+
+
+@pytest.fixture(scope="module")
+def answerer():
+    return Answerer.load("accurate")
+
+
+@pytest.mark.parametrize(
+    "question, answer",
+    [
+        ("Who built the mill?", "Ida Marsh"),
+        ("who biult the mill", "Ida Marsh"),
+        ("why did the mill close", "the river had been diverted"),
+        ("How much did the mill cost?", ""),
+        ("What is the capital of Peru?", ""),
+    ],
+)
+def test_at_its_own_threshold_it_answers_only_what_the_passage_says(answerer, question, answer):
+    assert answerer.answer(question, PASSAGE, threshold=answerer.threshold)["answer"] == answer
+
+
+def test_it_fits_in_30_megabytes():
+    assert archive_path("accurate").stat().st_size + exported_path("accurate").stat().st_size < 30e6
+
+
+def test_its_archive_scores_every_question_of_a_file():
+    assert open_archive(archive_path("accurate")).validation_dataset_reader.max_instances is None
+
+
+def test_fine_tuning_starts_from_it(tmp_path):
+    settings = config("finetune", "{base:: 'accurate'}") | {"validation_data_path": None}
+    settings["dataset_reader"]["max_instances"] = 4
+    (tmp_path / "config.json").write_text(json.dumps(settings))
+    allennlp("train", tmp_path / "config.json", "-s", tmp_path / "run")
+    assert Answerer.load(tmp_path / "run").answer("Who built the mill?", PASSAGE)["answer"] == "Ida Marsh"
