@@ -50,7 +50,7 @@ def test_one_batch_holds_both_languages_and_each_model_is_loaded_once_when_neede
     answerer = Answerer.load(threads=2)
     assert answerer.answer(**CHINESE)["answer"] == "陈国华" and loaded == ["chinese.onnx.zip"]
     assert [each["answer"] for each in answerer.answer_batch([ENGLISH, CHINESE] * 4)] == ["Ida Marsh", "陈国华"] * 4
-    assert loaded == ["chinese.onnx.zip", "default.onnx.zip"] and not caplog.text
+    assert loaded == ["chinese.onnx.zip", "accurate.onnx.zip"] and not caplog.text
     assert pickle.loads(pickle.dumps(answerer)).answer(**CHINESE)["answer"] == "陈国华"
 
 

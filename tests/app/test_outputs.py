@@ -40,14 +40,15 @@ def files(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     texts = {"g/a.jsonl": question("Ida"), "g/z.jsonl": question("Tom"), "preds.json": '{"Ida": "Ida"}'}
     texts |= {"mc.tsv": "m\tp\tIda ran.\tone: Who?\tIda\tTom\n", "mc.ans": "A\n", "other.json": '{"Tom": "Tom"}'}
-    texts |= dict.fromkeys(("run/model.tar.gz", "models/default.tar.gz", "models/default.onnx.zip"), "a model")
+    texts |= dict.fromkeys(("run/model.tar.gz", "models/default.tar.gz"), "a model")
+    texts |= dict.fromkeys(("models/accurate.tar.gz", "models/accurate.onnx.zip"), "a model")
     texts |= {"p.html": "Ida ran.", "notes/a.md": "Ida ran.", "s/bidaf-1/a.jsonl": question("Ida"), "t/results.md": "a"}
     for name, text in texts.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
     os.symlink("g/a.jsonl", "soft")
     os.link("g/a.jsonl", "hard")
-    os.symlink("models/default.tar.gz", "model.png")
+    os.symlink("models/accurate.tar.gz", "model.png")
     # A fault here must not cost the real bundled models.
     for path in bundled.files_read("fast"):
         Path("models", path.name).write_bytes(path.read_bytes())
@@ -69,7 +70,7 @@ def bidaf(capsys):
         *(f"predict g --output {name}" for name in ("soft", "hard", "~/g/a.jsonl", "missing/../g/a.jsonl")),
         "predict file://g/a.jsonl --output g/a.jsonl",
         "predict mc.tsv --output mc.ans",
-        "predict g --output models/default.onnx.zip",
+        "predict g --output models/accurate.onnx.zip",
         "predict g --model ~/run --output run/model.tar.gz",
         "score g preds.json --report g/z.jsonl",
         "score g preds.json --report preds.json",

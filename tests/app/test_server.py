@@ -20,7 +20,7 @@ from tests.app.servers import ASKED, send_in_process, serving
 
 @pytest.fixture(scope="module")
 def answerer():
-    return Answerer.load("default", threads=1)
+    return Answerer.load(threads=1)
 
 
 @pytest.fixture(scope="module")
