@@ -1,75 +1,97 @@
-"""Whole articles as the passage: F1, precision against coverage, and whether `score` means what it says.
+"""Whole articles as the passage: F1, precision against coverage, and how much the longer text lowers `score`.
 
-python -m benchmarks.documents dev-v1.1.json --plot docs/abstention.png
+python -m benchmarks.documents dev-v1.1.json --output runs/accuracy --plot docs/abstention.png
+
+A quarter of the questions are also asked of another article, where any answer is wrong. The questions on their own
+articles are written to `articles.json` in the output folder, which `benchmarks.accuracy` can give to the peers.
 """
 
 import argparse
-from itertools import groupby, pairwise
+import random
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaf_plugin import Answerer
+from benchmarks.accuracy import scored_answers
+from benchmarks.squad_files import Asked, read, write
 from bidaf_plugin.app.reports.plotting import drawing
-from bidaf_plugin.corpora.example import Example
 from bidaf_plugin.corpora.formats import read_examples
 
-THRESHOLDS = (0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
-BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.001)
-# One question in this many is also asked of the next article, where any answer is wrong.
-WRONG_EVERY = 4
+_THRESHOLDS = (0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
+_WRONG_EVERY = 4
+# Fewer answers than this give too noisy a precision to plot.
+_LEAST_PLOTTED = 30
 
 
-def outcomes(answerer: Answerer, articles: list[list[Example]]) -> NDArray:
-    """A row for each asking: the answer's score, its EM, its F1, and whether the article was the question's own."""
-    rows = []
-    for others, own in pairwise([articles[-1], *articles]):
-        text = "\n\n".join(dict.fromkeys(example.passage for example in own))
-        asked = [(example, True) for example in own] + [(example, False) for example in others[::WRONG_EVERY]]
-        answers = answerer.answer_batch({"question": example.question, "passage": text} for example, _ in asked)
-        for (example, is_own), answer in zip(asked, answers, strict=True):
-            rows.append((answer["score"], *(example.score(answer["answer"]) if is_own else (0, 0)), is_own))
-    return np.array(rows, float)
+def question_sets(questions: list[Asked], one_in: int) -> dict[str, list[Asked]]:
+    """A sample of the questions, on their own paragraphs, on their own articles, and on wrong articles."""
+    paragraphs: dict[str, dict[str, None]] = defaultdict(dict)
+    for title, passage, _ in questions:
+        paragraphs[title][passage] = None
+    articles, chance = {title: "\n\n".join(each) for title, each in paragraphs.items()}, random.Random(0)
+
+    def in_own_article(asked: Asked) -> Asked:
+        shift = articles[asked.title].index(asked.passage)
+        answers = [each | {"answer_start": each["answer_start"] + shift} for each in asked.record["answers"]]
+        return Asked(asked.title, articles[asked.title], asked.record | {"answers": answers})
+
+    def in_wrong_article(asked: Asked) -> Asked:
+        title = chance.choice([each for each in articles if each != asked.title])
+        return Asked(title, articles[title], asked.record | {"answers": [], "is_impossible": True})
+
+    sample = questions[::one_in]
+    return {
+        "paragraphs": sample,
+        "articles": [in_own_article(each) for each in sample],
+        "wrong-articles": [in_wrong_article(each) for each in sample[::_WRONG_EVERY]],
+    }
 
 
-def plot(path: Path, score: NDArray, em: NDArray, f1: NDArray, bins: list[NDArray]) -> None:
-    order, given = np.argsort(-score), np.arange(1, len(score) + 1)
-    with drawing(path, (9, 3.4)) as figure:
-        left, right = figure.subplots(1, 2)
-        for name, values in (("F1", f1), ("exact match", em)):
-            left.plot(100 * given[50:] / len(score), (100 * values[order].cumsum() / given)[50:], label=name)
-        left.set(xlabel="coverage: % of questions answered", ylabel="precision of the answers given, %")
-        right.plot([0, 1], [0, 1], ":", color="grey", label="score = share right")
-        right.plot([score[each].mean() for each in bins], [em[each].mean() for each in bins], "o-", color="C1")
-        right.set(xlabel="score", ylabel="share that match exactly")
-        for axes in (left, right):
-            axes.legend()
-            axes.grid(alpha=0.3)
+def plot_coverage(path: Path, answers: NDArray) -> None:
+    _, exact_match, f1 = answers[np.argsort(-answers[:, 0])].T
+    given = np.arange(1, len(answers) + 1)
+    with drawing(path, (4.5, 3.4)) as figure:
+        axes = figure.subplots()
+        for name, values in (("F1", f1), ("exact match", exact_match)):
+            precision = 100 * values.cumsum() / given
+            axes.plot(100 * given[_LEAST_PLOTTED:] / len(answers), precision[_LEAST_PLOTTED:], label=name)
+        axes.set(xlabel="coverage: % of questions answered", ylabel="precision of the answers given, %")
+        axes.legend()
+        axes.grid(alpha=0.3)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("squad")
-    parser.add_argument("--model", default="default")
+    parser.add_argument("squad", type=Path)
+    parser.add_argument("--model", default="accurate")
+    parser.add_argument("--one-in", type=int, default=20, help="the share of the questions that is asked")
+    parser.add_argument("--output", type=Path, required=True, help="answers already in this folder are reused")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
-    articles = [list(each) for _, each in groupby(read_examples(arguments.squad), lambda example: example.group)]
-    score, em, f1, own = outcomes(Answerer.load(arguments.model), articles).T
-    own = own > 0
+    arguments.output.mkdir(parents=True, exist_ok=True)
 
-    print(f"{own.sum()} questions of their own article: EM {100 * em[own].mean():.2f}, F1 {100 * f1[own].mean():.2f}")
-    print(f"With {(~own).sum()} of a wrong one, in percent:\nthreshold  answered  EM  F1  own answered  wrong answered")
-    for threshold in THRESHOLDS:
-        given = score >= threshold
-        shares = given, em[given], f1[given], given[own], given[~own]
-        print(threshold, *(f"{100 * each.mean():.1f}" for each in shares), sep="\t")
-    bins = [each for low, high in pairwise(BINS) if (each := (low <= score) & (score < high)).any()]
-    print("answers  mean score  EM  F1")
-    for each in bins:
-        print(each.sum(), *(f"{values[each].mean():.2f}" for values in (score, em, f1)), sep="\t")
+    def scored(name: str, questions: list[Asked]) -> NDArray:
+        write(path := arguments.output / f"{name}.json", questions)
+        examples = sorted(read_examples(str(path)), key=lambda example: str(example.id))
+        return scored_answers(arguments.model, examples, arguments.output, name)
+
+    short, own, wrong = (scored(*each) for each in question_sets(read(arguments.squad), arguments.one_in).items())
+    for name, answers in (("paragraphs", short), ("articles", own)):
+        print(f"On their own {name}: EM {100 * answers[:, 1].mean():.1f}, F1 {100 * answers[:, 2].mean():.1f}")
+    right = (short[:, 1] > 0) & (own[:, 1] > 0)
+    print(f"{right.sum()} are right on both, with mean scores of {short[right, 0].mean():.2f} and", end=" ")
+    print(f"{own[right, 0].mean():.2f}; {(own[right, 0] < short[right, 0] / 2).sum()} lose more than half")
+
+    print("| Threshold | Answered with the correct article, % | EM / F1 when answered | with a wrong article, % |")
+    for threshold in _THRESHOLDS:
+        given = own[:, 0] >= threshold
+        _, exact_match, f1 = 100 * own[given].mean(axis=0)
+        misled = 100 * (wrong[:, 0] >= threshold).mean()
+        print(f"| {threshold} | {100 * given.mean():.1f} | {exact_match:.1f} / {f1:.1f} | {misled:.1f} |")
     if arguments.plot:
-        plot(arguments.plot, score, em, f1, bins)
+        plot_coverage(arguments.plot, np.concatenate([own, wrong * (1, 0, 0)]))
 
 
 if __name__ == "__main__":
