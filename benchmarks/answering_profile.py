@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 from unittest import mock
 
 import onnxruntime
@@ -29,7 +29,7 @@ class TimedSession(onnxruntime.InferenceSession):
 
     seconds = 0.0
     folder: Path | None = None
-    profiled: list["TimedSession"] = []
+    profiled: ClassVar[list["TimedSession"]] = []
 
     def __init__(self, content: bytes, options: Any, *arguments: Any, **settings: Any) -> None:
         if self.folder:

@@ -1,6 +1,6 @@
 """The Chinese model beside an English one, on passages and questions that are cut to the same number of tokens.
 
-python -m benchmarks.chinese_speed cmrc2018-dev.json dev-v1.1.json runs/accurate/model.onnx.zip
+python -m benchmarks.chinese_speed cmrc2018-dev.json dev-v1.1.json accurate
 
 Each question has a new passage. The models take turns, and the ratio is the median of each round's own.
 """

@@ -113,7 +113,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("unpacked", type=Path, help="the folder with the three packages' files")
     parser.add_argument("--half", choices=("tune", "report"), default="report")
-    parser.add_argument("--model", default="default")
+    parser.add_argument("--model", default="accurate")
     parser.add_argument("--no-peer", action="store_true")
     arguments = parser.parse_args()
     records = map(json.loads, QUESTIONS.read_text(encoding="utf-8").splitlines())
