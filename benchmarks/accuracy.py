@@ -3,7 +3,7 @@
 python -m benchmarks.accuracy dev-v1.1.json dev-v2.0.json addsent.json amazon.json --output runs/accuracy
 
 The peers, which are slow, read a sample of each file.
-On a file with unanswerable questions, a bundled model abstains below its own threshold, and RoBERTa by its own rule.
+On a file with unanswerable questions, a bundled model abstains by its own thresholds, and RoBERTa by its own rule.
 """
 
 import argparse
@@ -29,26 +29,27 @@ _PEER_ANSWER_PIECES = 75
 _load = cache(Answerer.load)
 
 
-def answers_of(model: str, examples: list[Example], path: Path, peer_device: str = "cpu") -> Answers:
+def answers_of(model: str, examples: list[Example], path: Path, abstains: bool, peer_device: str = "cpu") -> Answers:
     """From `path`, where they are kept once computed."""
     if not path.exists():
         asked = [{"question": each.question, "passage": each.passage} for each in examples]
         if model in peers.NAMES:
-            abstains = model == "roberta" and not all(each.labels for each in examples)
+            abstains = abstains and model == "roberta"
             reader = peers.load(
                 model, peer_device, max_answer_len=_PEER_ANSWER_PIECES, handle_impossible_answer=abstains
             )
             found = [(text, 1.0) for text in reader(asked)]
         else:
-            found = [(each["answer"], each["score"]) for each in _load(model).answer_stream(asked)]
+            results = _load(model).answer_stream(each | {"use_model_threshold": abstains} for each in asked)
+            found = [(each["answer"], each["score"]) for each in results]
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps({str(each.id): answer for each, answer in zip(examples, found, strict=True)}))
     return json.loads(path.read_text())
 
 
-def scored_answers(model: str, examples: list[Example], folder: Path, name: str) -> NDArray:
+def scored_answers(model: str, examples: list[Example], folder: Path, name: str, abstains: bool = False) -> NDArray:
     """A row for each question: the answer's score, its exact match and its F1. `name` is the file's in `folder`."""
-    answers = answers_of(model, examples, folder / f"{name}-{Path(model).name}.json")
+    answers = answers_of(model, examples, folder / f"{name}-{Path(model).name}.json", abstains)
     given = [answers[str(each.id)] for each in examples]
     return np.array([(score, *each.score(text)) for each, (text, score) in zip(examples, given, strict=True)], float)
 
@@ -63,9 +64,8 @@ def variants(file: str) -> list[list[Example]]:
     ]
 
 
-def scores(questions: list[list[Example]], answers: Answers, threshold: float) -> str:
-    given = {key: text if score >= threshold else "" for key, (text, score) in answers.items()}
-    worst = [min((e.score(given[str(e.id)]) for e in forms), key=lambda score: score.f1) for forms in questions]
+def scores(questions: list[list[Example]], answers: Answers) -> str:
+    worst = [min((e.score(answers[str(e.id)][0]) for e in forms), key=lambda score: score.f1) for forms in questions]
     return f"{100 * mean(each.exact_match for each in worst):.1f} / {100 * mean(each.f1 for each in worst):.1f}"
 
 
@@ -88,9 +88,8 @@ def main() -> None:
             is_peer = model in peers.NAMES
             path = arguments.output / f"{Path(file).stem}-{Path(model).name}{f'-{size}' * is_peer}.json"
             read = [each for forms in (sample if is_peer else questions) for each in forms]
-            answers = answers_of(model, read, path, arguments.peer_device)
-            threshold = _load(model).threshold if has_unanswerable and not is_peer else 0
-            rows.append(("" if is_peer else scores(questions, answers, threshold), scores(sample, answers, threshold)))
+            answers = answers_of(model, read, path, has_unanswerable, arguments.peer_device)
+            rows.append(("" if is_peer else scores(questions, answers), scores(sample, answers)))
         for count, row in zip((len(questions), size), zip(*rows, strict=True), strict=True):
             print(f"| {Path(file).stem} | {count:,} |", " | ".join(row), "|", flush=True)
 

@@ -27,8 +27,12 @@ def answerer():
         ("What is the capital of Peru?", ""),
     ],
 )
-def test_at_its_own_threshold_it_answers_only_what_the_passage_says(answerer, question, answer):
-    assert answerer.answer(question, PASSAGE, threshold=answerer.threshold)["answer"] == answer
+def test_by_its_own_thresholds_it_answers_only_what_the_passage_says(answerer, question, answer):
+    assert answerer.answer(question, PASSAGE, use_model_threshold=True)["answer"] == answer
+
+
+def test_it_abstains_only_when_asked_to(answerer):
+    assert answerer.answer("How much did the mill cost?", PASSAGE)["answer"]
 
 
 def test_it_fits_in_30_megabytes():

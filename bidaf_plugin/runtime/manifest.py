@@ -19,7 +19,7 @@ class Manifest:
     """The retriever's `windowing` holds the tokenizer, the stem length and the windows' sizes.
 
     `script` and `language` are those of the training text, such as 'Latin' and 'English', where they are known.
-    An answer that scores below `threshold` is unreliable.
+    An answer is unreliable if it scores below `threshold`, or if no answer is likelier than `no_answer_threshold`.
     """
 
     task: Task
@@ -27,6 +27,7 @@ class Manifest:
     script: str | None
     threshold: float = DEFAULT_THRESHOLD
     language: str | None = None
+    no_answer_threshold: float = 1.0
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -36,10 +37,12 @@ class Manifest:
             "script": self.script,
             "threshold": self.threshold,
             "language": self.language,
+            "no_answer_threshold": self.no_answer_threshold,
         }
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Manifest":
         retriever = RETRIEVERS[stored["retriever"]](Windowing(**stored["windows"]))
         language = stored.get("language") or language_of_script(stored["script"])
-        return cls(task_from_json(stored["task"]), retriever, stored["script"], stored["threshold"], language)
+        task, no_answer_threshold = task_from_json(stored["task"]), stored.get("no_answer_threshold", 1.0)
+        return cls(task, retriever, stored["script"], stored["threshold"], language, no_answer_threshold)

@@ -15,7 +15,9 @@ from bidaf_plugin.runtime.explanation import Explanation, explain
 from bidaf_plugin.runtime.inspection import attention_json, full_output_json
 from bidaf_plugin.runtime.language_check import LanguageCheck
 from bidaf_plugin.runtime.manifest import Manifest
+from bidaf_plugin.tasks.answers import Answer
 from bidaf_plugin.tasks.question import Question
+from bidaf_plugin.tasks.span import SpanTask
 from bidaf_plugin.tasks.task import PreparedQuestion
 
 
@@ -44,8 +46,7 @@ class Pipeline:
             answers = evidence(question, hits, threads)
         else:
             batch = [self.prepare(replace(question, passages=(hit.text,), top_k=SPANS_PER_CHUNK)) for hit in hits]
-            outputs = zip(batch, self.backend.run(batch), strict=True)
-            answers = combined(question, hits, [self.manifest.task.decode(each, out.logits) for each, out in outputs])
+            answers = combined(question, hits, list(map(self._decode, batch, self.backend.run(batch))))
         answers[0] = with_tokens(answers[0], hits, self.manifest.retriever.windowing)
         question = replace(self._with_threshold(question), from_list=True)
         return answer_json(question, answers, {hit.position: hit.document for hit in hits})
@@ -68,10 +69,21 @@ class Pipeline:
 
     def explain(self, question: Question) -> Explanation:
         """The answer with the attention and the vectors behind it."""
-        prepared, task = self.prepare(question), self.manifest.task
+        prepared = self.prepare(question)
         self._check_language(question.text, question.passages[0])
         (output,) = self.backend.run([prepared], with_vectors=True)
+        return self._explain(prepared, output)
+
+    def _explain(self, prepared: PreparedQuestion, output: NetworkOutput) -> Explanation:
+        """Shows the best guess, whatever the thresholds say of it."""
+        task = self.manifest.task
         return explain(task, prepared, output, task.decode(prepared, output.logits))
+
+    def _decode(self, prepared: PreparedQuestion, output: NetworkOutput) -> list[Answer]:
+        task = self.manifest.task
+        if prepared.question.use_model_threshold and isinstance(task, SpanTask):
+            task = replace(task, abstain_above=min(task.abstain_above, self.manifest.no_answer_threshold))
+        return task.decode(prepared, output.logits)
 
     def _with_threshold(self, question: Question) -> Question:
         if not question.use_model_threshold:
@@ -81,12 +93,11 @@ class Pipeline:
     def _decode_and_cite(
         self, prepared: PreparedQuestion, output: NetworkOutput, documents: Sequence[Document] = ()
     ) -> dict[str, Any]:
-        question, task = self._with_threshold(prepared.question), self.manifest.task
+        question = self._with_threshold(prepared.question)
         self._check_language(question.text, prepared.windows[0].visible_text())
-        answers = task.decode(prepared, output.logits)
-        result = answer_json(question, answers, dict(enumerate(documents)))
+        result = answer_json(question, self._decode(prepared, output), dict(enumerate(documents)))
         if question.attention or question.full_output:
-            explanation = explain(task, prepared, output, answers)
+            explanation = self._explain(prepared, output)
             if question.attention:
                 result["attention"] = attention_json(explanation)
             if question.full_output:

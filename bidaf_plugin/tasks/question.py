@@ -29,7 +29,7 @@ class Question:
     top_k: int = _key(1, "How many answers to list.", type="integer", minimum=1, maximum=MAX_TOP_K)
     from_list: bool = False
     threshold: float = _key(0.0, "Abstain if the best score is lower.", type="number", minimum=0, maximum=1)
-    use_model_threshold: bool = _key(False, "Also abstain below the model's own threshold.", type="boolean")
+    use_model_threshold: bool = _key(False, "Also abstain by the model's own thresholds.", type="boolean")
     max_answer_tokens: int | None = _key(None, "Replaces the model's limit.", type="integer", minimum=1, maximum=10_000)
     options: tuple[str, ...] = _key((), "For a multiple-choice model.", type="array", items=_TEXT)
     entities: Mapping[str, str] | None = _key(

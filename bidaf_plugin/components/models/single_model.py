@@ -35,7 +35,8 @@ class SingleModel(AnsweringModel):
     """BiDAF, or any other network that a `body` and a `head` make. The loss is the mean over the questions.
 
     `pretrained_file` is an archive to start from, or a bundled model's name. AllenNLP drops that key on loading.
-    `threshold` is the score below which `bidaf ask` says that it has no good answer.
+    `bidaf ask` says that it has no good answer if the best score is below `threshold`, or if the probability of no
+    answer is above `no_answer_threshold`.
     """
 
     def __init__(
@@ -48,11 +49,13 @@ class SingleModel(AnsweringModel):
         pretrained_file: str | None = None,
         format_version: int = 1,
         threshold: float = DEFAULT_THRESHOLD,
+        no_answer_threshold: float = 1.0,
     ) -> None:
         super().__init__(vocab, format_version, regularizer)
-        if not 0 <= threshold <= 1:
-            raise InputError(f"model.threshold must be from 0 to 1, not {threshold}")
-        self.threshold = threshold
+        for name, value in (("threshold", threshold), ("no_answer_threshold", no_answer_threshold)):
+            if not 0 <= value <= 1:
+                raise InputError(f"model.{name} must be from 0 to 1, not {value}")
+        self.threshold, self.no_answer_threshold = threshold, no_answer_threshold
         self.warns_of_language = True
         self.body = body
         self.head = head.construct(vocab=vocab, feature_dim=body.get_feature_dim(), state_dim=body.get_output_dim())

@@ -30,7 +30,8 @@ def torch_pipeline(model: Any, dataset_reader: Any) -> Pipeline:
     members = model.single_models()
     first = next(iter(members.values()))
     script, language = trained_language(first.vocab)
-    manifest = Manifest(model.task, dataset_reader.retriever, script, first.threshold, language)
+    retriever = dataset_reader.retriever
+    manifest = Manifest(model.task, retriever, script, first.threshold, language, first.no_answer_threshold)
     return Pipeline(manifest, joined_backend({prefix: TorchBackend(member) for prefix, member in members.items()}))
 
 
