@@ -22,6 +22,7 @@ local separate = (import 'modern.libsonnet') + labels + {
 };
 
 local joint = (import 'joint.libsonnet') + labels + {
+  model+: { no_answer_threshold: 0.5 },
   trainer+: { num_epochs: 2, optimizer+: { lr: 0.00005, parameter_groups: [[['.'], { fused: true }]] } },
 };
 

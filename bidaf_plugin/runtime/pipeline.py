@@ -46,7 +46,9 @@ class Pipeline:
             answers = evidence(question, hits, threads)
         else:
             batch = [self.prepare(replace(question, passages=(hit.text,), top_k=SPANS_PER_CHUNK)) for hit in hits]
-            answers = combined(question, hits, list(map(self._decode, batch, self.backend.run(batch))))
+            outputs = zip(batch, self.backend.run(batch), strict=True)
+            # Without `no_answer_threshold`: on manuals it rejects two thirds of the answerable questions.
+            answers = combined(question, hits, [self.manifest.task.decode(each, out.logits) for each, out in outputs])
         answers[0] = with_tokens(answers[0], hits, self.manifest.retriever.windowing)
         question = replace(self._with_threshold(question), from_list=True)
         return answer_json(question, answers, {hit.position: hit.document for hit in hits})

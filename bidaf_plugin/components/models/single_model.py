@@ -35,8 +35,8 @@ class SingleModel(AnsweringModel):
     """BiDAF, or any other network that a `body` and a `head` make. The loss is the mean over the questions.
 
     `pretrained_file` is an archive to start from, or a bundled model's name. AllenNLP drops that key on loading.
-    `bidaf ask` says that it has no good answer if the best score is below `threshold`, or if the probability of no
-    answer is above `no_answer_threshold`.
+    `threshold` is the score below which `bidaf ask` says that it has no good answer. A question with a passage and
+    `use_model_threshold` also gets none if the probability of no answer is above `no_answer_threshold`.
     """
 
     def __init__(
