@@ -7,7 +7,7 @@
     type: 'bidaf-plugin-babi',
     for_training: true,
     // Oversample the tasks that take longest to learn.
-    repeats: { task02: 3, task03: 6, task07: 2, task08: 2, task14: 2, task15: 3, task16: 7, task17: 12, task18: 3, task19: 6 },
+    repeats: { task02: 3, task03: 6, task07: 2, task08: 2, task14: 2, task15: 3, task16: 9, task17: 12, task18: 3, task19: 2 },
   },
   validation_dataset_reader: { type: 'bidaf-plugin-babi' },
   train_data_path: 'fixtures/babi/*_train.txt',
@@ -18,7 +18,7 @@
       matches: {},
       interaction+: { fusion: { type: 'mlp', hidden_size: 2 * $.d }, modelling: $.bilstm },
     },
-    head: { type: 'label', hidden_size: 8 * $.d, hops: { hops: 2, encoder: $.bilstm } },
+    head: { type: 'label', hidden_size: 8 * $.d, hops: { hops: 3, pooled: true, encoder: $.bilstm } },
     // Word order is essential here, so initialise the LSTMs to contribute as much as their residual connections.
     initializer: { regexes: [['weight_ih', { type: 'normal', std: 0.2 }], ['bias_hh', { type: 'lstm_hidden_bias' }]] },
   },

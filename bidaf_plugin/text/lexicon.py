@@ -128,13 +128,15 @@ def _encodable(word: str) -> str:
     return word if word.isascii() else word.replace("’", "'").encode("utf-8", "replace").decode()
 
 
+def match_key(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "replace"))
+
+
 @lru_cache(maxsize=1 << 17)
 def _describe(word: str, stem_letters: int) -> tuple[bytes, bytes, bytes]:
-    exact, lower = word.encode("utf-8", "replace"), word.lower().encode("utf-8", "replace")
-    start = word[:stem_letters].lower().encode("utf-8", "replace")
     shape = word[:1].isupper(), len(word) > 1 and word.isupper(), word[:1].isdigit(), len(word) == 4 and word.isdigit()
-    keys = struct.pack("3I", zlib.crc32(exact), zlib.crc32(lower), zlib.crc32(start))
-    return exact[:_MOST_WORD_BYTES], bytes(shape), keys
+    keys = struct.pack("3I", *map(match_key, (word, word.lower(), word[:stem_letters].lower())))
+    return word.encode("utf-8", "replace")[:_MOST_WORD_BYTES], bytes(shape), keys
 
 
 def _table(rows: Sequence[bytes], dtype: type) -> NDArray:

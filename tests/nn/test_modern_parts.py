@@ -14,7 +14,8 @@ from bidaf_plugin.components.training.muon import orthogonalised
 from bidaf_plugin.components.training.vector_cache import VectorCache
 from bidaf_plugin.nn.encoders.self_attention import SelfAttention
 from bidaf_plugin.nn.interaction.word_matches import WordMatches
-from bidaf_plugin.nn.outputs.mention_hops import neighbouring_mentions
+from bidaf_plugin.nn.outputs.mention_hops import group_sums, neighbouring_mentions, sentence_numbers, word_numbers
+from bidaf_plugin.text.lexicon import match_key
 from bidaf_plugin.text.tokens import tokenize
 from tests.helpers import tiny_bert
 
@@ -116,6 +117,19 @@ def test_neighbouring_mentions_equal_a_plain_search(words):
         same = [other for other, each in enumerate(words) if each == word]
         before, after = [other for other in same if other < at], [other for other in same if other > at]
         assert links[at] == [at, max(before, default=none), min(after, default=none)]
+
+
+@given(st.text("ab.?", min_size=1, max_size=12))
+def test_sums_over_mentions_and_sentences_equal_plain_loops(text):
+    words = torch.tensor([[match_key(each) for each in text + "a."]])
+    mask, x = torch.arange(len(text) + 2)[None] < len(text), 2.0 ** torch.arange(len(text) + 2)[None, :, None]
+    by_word, by_sentence = (
+        group_sums(x, numbers(words, mask))[0, :, 0] for numbers in (word_numbers, sentence_numbers)
+    )
+    sentences = [sum(each in ".?" for each in text[:at]) for at in range(len(text))]
+    for at in range(len(text)):
+        assert by_word[at] == sum(2**other for other, each in enumerate(text) if each == text[at])
+        assert by_sentence[at] == sum(2**other for other, each in enumerate(sentences) if each == sentences[at])
 
 
 @pytest.mark.parametrize("shape", [(2, 8, 20), (2, 20, 8)])
