@@ -30,10 +30,13 @@ _SEEDS = {"random_seed": 13370, "numpy_seed": 1337, "pytorch_seed": 133}
 
 
 def describe_file(name: str) -> dict[str, str]:
-    with Path(cached_path(name, extract_archive="!" in name)).open("rb") as file:
-        digest = hashlib.sha256()
-        while block := file.read(1 << 20):
-            digest.update(block)
+    """A folder's digest is that of its files, in the order of their names."""
+    path = Path(name if Path(name).is_dir() else cached_path(name, extract_archive="!" in name))
+    digest = hashlib.sha256()
+    for each in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
+        with each.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
     return {"name": name, "sha256": digest.hexdigest()}
 
 
@@ -55,6 +58,7 @@ def main() -> None:
     parser.add_argument("--name", required=True, help="of the record, and of the run's folder in runs/")
     parser.add_argument("-o", "--overrides", type=json.loads, default={}, help="a JSON object, as for allennlp train")
     parser.add_argument("--trained-at", metavar="COMMIT", help="only record a run that this commit's code finished")
+    parser.add_argument("--test", help="for a task without spans: the questions to score, in place of validation's")
     arguments = parser.parse_args()
     folder, record_folder = ROOT / "runs" / arguments.name, ROOT / "benchmarks/results" / arguments.name
     commit = arguments.trained_at or run("git", "describe", "--always", "--dirty").output.strip()
@@ -69,9 +73,15 @@ def main() -> None:
     files = (trained_on if isinstance(trained_on, dict) else {"train": trained_on}) | {
         "dev": config["validation_data_path"]
     }
-    if vectors := config["vocabulary"].get("pretrained_files", {}).get("tokens"):
+    if arguments.test:
+        files["test"] = arguments.test
+    if vectors := config.get("vocabulary", {}).get("pretrained_files", {}).get("tokens"):
         files["vectors"] = re.sub(r"^\((.*)\)#", r"\1!", vectors)  # AllenNLP's way to name a file in a zip.
     record_folder.mkdir(parents=True, exist_ok=True)
+    if arguments.test:
+        scores = evaluate(folder / "model.tar.gz", arguments.test, folder / "predictions.jsonl")
+    else:
+        scores = score(folder, files["dev"], config["validation_dataset_reader"].get("max_instances"), record_folder)
     record = {
         "config": arguments.config,
         "overrides": arguments.overrides,
@@ -82,7 +92,7 @@ def main() -> None:
         "threads": torch.get_num_threads(),
         "bfloat16": config["trainer"].get("bfloat16", True) and has_native_bfloat16(),
         "cpu_minutes": epochs[-1]["cpu_minutes"],
-        "scores": score(folder, files["dev"], config["validation_dataset_reader"].get("max_instances"), record_folder),
+        "scores": scores,
         "epochs": epochs,
         "evaluated_config": config,
     }

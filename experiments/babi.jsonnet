@@ -29,5 +29,6 @@
     optimizer: { type: 'bidaf-plugin-muon', lr: 0.005 },
     moving_average: null,
     validation_metric: '+accuracy',
+    callbacks+: [{ type: 'bidaf-plugin-cpu-time' }],
   },
 }

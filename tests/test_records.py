@@ -25,6 +25,9 @@ def test_a_record_is_of_todays_config_and_of_its_last_epoch(path):
     record = json.loads(path.read_bytes())
     experiment = record["config"].removeprefix("experiments/").removesuffix(".jsonnet")
     assert with_overrides(config(experiment), record["overrides"]) == record["evaluated_config"]
+    if "test" in record["data"]:  # A task without spans, scored on other questions than it was validated on.
+        assert record["data"]["test"]["sha256"] not in (record["data"][each]["sha256"] for each in ("train", "dev"))
+        return
     assert record["scores"]["f1"] == pytest.approx(100 * record["epochs"][-1]["validation_f1"], abs=0.03)
     answers = json.loads(gzip.decompress(path.with_name("predictions.json.gz").read_bytes()))
     # CMRC's trial set, a part of the held-out training articles, or SQuAD's dev set.
