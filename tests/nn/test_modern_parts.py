@@ -137,3 +137,9 @@ def test_muons_step_is_near_the_polar_factor(shape):
     X = torch.randn(shape, generator=torch.Generator().manual_seed(0))
     U, _, Vh = torch.linalg.svd(X, full_matrices=False)
     assert torch.linalg.matrix_norm(orthogonalised(X) - U @ Vh, 2).max() < 0.35
+
+
+def test_muon_leaves_a_dead_units_row_at_exactly_zero():
+    X = torch.randn((1, 8, 20), generator=torch.Generator().manual_seed(0))
+    X[0, 3] *= 1e-20
+    assert not orthogonalised(X)[0, 3].any()

@@ -12,6 +12,7 @@ _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 _STEPS = 5
 # A matrix narrower than this gains nothing from being orthogonal.
 _LEAST_WIDTH = 16
+_NEGLIGIBLE = 1e-8
 _LSTM_WEIGHT = re.compile(r"\.weight_(ih|hh)")
 
 
@@ -72,7 +73,8 @@ def orthogonalised(X: Tensor) -> Tensor:
     if X.shape[1] > X.shape[2]:
         return orthogonalised(X.mT).mT
     a, b, c = _NEWTON_SCHULZ
-    X = X / X.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12)
+    # A dead unit's momentum decays towards zero. Its products would be denormal numbers, which are many times slower.
+    X = torch.nn.functional.hardshrink(X / X.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12), _NEGLIGIBLE)
     for _ in range(_STEPS):
         gram = X @ X.mT
         X = torch.baddbmm(X, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), X, beta=a)
