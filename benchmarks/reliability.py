@@ -1,6 +1,8 @@
 """Whether `score` means what it says: how often the answers of each score match exactly, on each file.
 
 python -m benchmarks.reliability accurate dev-v1.1.json amazon.json reddit.json --output runs/accuracy --plot a.png
+
+On a file with unanswerable questions the model may abstain, and an abstention counts as an answer with its score.
 """
 
 import argparse
@@ -35,9 +37,12 @@ def main() -> None:
         axes = figure.subplots()
         axes.plot([0, 1], [0, 1], ":", color="grey", label="calibrated")
         for file in arguments.files:
-            answers = scored_answers(arguments.model, list(read_examples(str(file))), arguments.output, file.stem)
+            examples = list(read_examples(str(file)))
+            abstains = not all(each.labels for each in examples)
+            answers = scored_answers(arguments.model, examples, arguments.output, file.stem, abstains)
             share, score, right = binned(answers[:, 0], answers[:, 1]).T
             print(f"{file.stem}: expected calibration error {share @ abs(score - right):.3f}")
+            print(*(f"  {each:.2f}: {matching:.0%}" for each, matching in zip(score, right, strict=True)))
             axes.plot(score, right, "o-", label=file.stem)
         axes.set(xlabel="score", ylabel="share that match exactly")
         axes.legend()

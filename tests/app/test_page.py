@@ -107,6 +107,14 @@ def test_the_heading_follows_the_score_and_an_abstention_shows_no_guess(page):
     expect(page.locator("#marked mark")).to_have_text("Ida Marsh")
 
 
+def test_a_plausible_guess_stays_in_sight_when_the_model_abstains(page):
+    answers = [{"answer": "", "score": 0.6}, {"answer": "Ida Marsh", "score": 0.3, "start": 0, "end": 9}]
+    page.route("**/answer", lambda route: route.fulfill(json=answers[0] | {"answers": answers}), times=1)
+    ask(page)
+    expect(page.get_by_role("status")).to_have_text("No good answer was found.")
+    expect(page.locator("#answers button")).to_be_visible()
+
+
 def test_another_script_gets_a_warning_and_editing_clears_the_result(page):
     ask(page, passage="Мельницу построила Ида Марш в 1902 году.")
     expect(page.get_by_role("alert")).to_contain_text("the text is in Cyrillic script")

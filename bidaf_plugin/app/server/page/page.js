@@ -141,7 +141,7 @@ async function ask() {
   reveal();
 }
 
-// If none is good enough, they are folded away and none is chosen.
+// If none is good enough, none is chosen, and they are folded away unless the best is plausible.
 function showAnswers(answers, isFound, choose) {
   const buttons = answers.map((answer) => {
     const onclick = () => {
@@ -159,7 +159,9 @@ function showAnswers(answers, isFound, choose) {
     return button;
   });
   const list = element("ol", { id: "answers" }, ...buttons.map((button) => element("li", {}, button)));
-  const folded = () => element("details", {}, element("summary", {}, label("Show the unlikely guesses")), list);
+  // Away from Wikipedia a model often doubts that there is an answer, and yet guesses it.
+  const open = answers[0]?.score >= health?.good_score;
+  const folded = () => element("details", { open }, element("summary", {}, label("Show the unlikely guesses")), list);
   byId("ranking").replaceChildren(...(isFound ? [element("h2", {}, label("Answers")), list] : [folded()]));
   byId("result").hidden = !answers.length;
   if (isFound) buttons[0].click();
