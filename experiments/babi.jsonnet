@@ -7,7 +7,7 @@
     type: 'bidaf-plugin-babi',
     for_training: true,
     // Oversample the tasks that take longest to learn.
-    repeats: { task02: 3, task03: 6, task07: 2, task08: 2, task14: 2, task15: 3, task16: 9, task17: 12, task18: 3, task19: 2 },
+    repeats: { task02: 3, task03: 6, task07: 2, task08: 2, task14: 2, task15: 3, task16: 8, task17: 8, task18: 3, task19: 12 },
   },
   validation_dataset_reader: { type: 'bidaf-plugin-babi' },
   train_data_path: 'fixtures/babi/*_train.txt',
