@@ -1,7 +1,7 @@
 // Fine-tunes a bundled model on your own labels. For another, set base to 'accurate', 'fast' or 'chinese'.
 local labels = {
   base:: 'default',
-  batch_size:: 16,
+  batch_size:: if $.base == 'accurate' then 8 else 16,
   train_data_path: 'fixtures/own_labels/train.csv',
   validation_data_path: 'fixtures/own_labels/dev.csv',
   dataset_reader+: { distractors: { beside: 0.5, alone: 0.1 } },
@@ -22,8 +22,9 @@ local separate = (import 'modern.libsonnet') + labels + {
 };
 
 local joint = (import 'joint.libsonnet') + labels + {
-  model+: { no_answer_threshold: 0.5 },
-  trainer+: { num_epochs: 2, optimizer+: { lr: 0.00005, parameter_groups: [[['.'], { fused: true }]] } },
+  // A quarter of the passage is too little for long answers, so every layer reads all of it.
+  model+: { no_answer_threshold: 0.5, body+: { token_dropping+: { share: 1 } } },
+  trainer+: { num_epochs: 2, optimizer+: { lr: 0.0001, parameter_groups: [[['.'], { fused: true }]] } },
 };
 
 separate + {

@@ -97,6 +97,13 @@ def test_the_threshold_and_the_script_are_the_models_own(tmp_path, capsys):
     assert "No good answer" in bidaf(capsys, "ask", "Who built the mill?", "fixtures/notes.txt", "--model", model)[1]
 
 
+@pytest.mark.parametrize("in_int8, status", [([0.11, 0, 0.44, 0.23], 0), ([0.6, 0, 0.44, 0.5], 1)])
+def test_rounding_may_tip_one_input_but_not_most(tiny_archive, tmp_path, capsys, monkeypatch, in_int8, status):
+    differences = iter([0, 0, 0, 0, *in_int8])
+    monkeypatch.setattr(export, "_difference", lambda *outputs: next(differences))
+    assert bidaf(capsys, "export", tiny_archive, "--int8", "--output", tmp_path / "a.zip")[0] == status
+
+
 def test_an_export_that_differs_from_its_archive_is_not_written(tiny_archive, tmp_path, capsys, monkeypatch):
     def spoilt(network, *inputs, trace=export.network_graphs):
         network.head.output.w1.weight.mul_(-3)

@@ -16,6 +16,7 @@ from bidaf_plugin.components.data.vocabulary_notes import PIECE_TOKENIZER, entri
 from bidaf_plugin.components.models.single_model import SingleModel
 from bidaf_plugin.components.models.torch_backend import TorchBackend, torch_pipeline
 from bidaf_plugin.errors import InputError
+from bidaf_plugin.runtime.backend import NetworkOutput
 from bidaf_plugin.runtime.exported import ExportedModel, ExportedNetwork
 from bidaf_plugin.runtime.onnx_backend import OnnxBackend
 from bidaf_plugin.tasks.choice import ChoiceTask
@@ -80,13 +81,21 @@ def _questions(pairs: list[tuple[str, str]], windowing: Windowing, has_options: 
 
 
 def _check(model: SingleModel, network: ExportedNetwork, batch: list[PreparedQuestion], precision: str) -> float:
-    archived, exported, differences = TorchBackend(model), OnnxBackend(network), []
-    for prepared in batch:
-        (expected,), (actual,) = archived.run([prepared]), exported.run([prepared])
-        for name, rows in expected.logits.items():
-            # A sequence pointer has a distribution a step, and in torch it stops early.
-            for one, other in zip(np.atleast_2d(rows[0]), np.atleast_2d(actual.logits[name][0]), strict=False):
-                differences.append(np.abs(softmax(one) - softmax(other)).max())
-    if not (largest := float(np.max(differences))) <= _TOLERANCE[precision]:
-        raise InputError(f"in {precision} a probability is {largest:.3g} off the archive's; nothing was written")
-    return largest
+    archived, exported = TorchBackend(model), OnnxBackend(network)
+    differences = [_difference(*archived.run([prepared]), *exported.run([prepared])) for prepared in batch]
+    # Rounding can tip a model that is undecided, as on a foreign text. A faulty export is off on most inputs.
+    judged = np.median(differences) if precision == "int8" else np.max(differences)
+    if not judged <= _TOLERANCE[precision]:
+        raise InputError(f"in {precision} a probability is {judged:.3g} off the archive's; nothing was written")
+    return max(differences)
+
+
+def _difference(expected: NetworkOutput, actual: NetworkOutput) -> float:
+    """The largest in any probability."""
+    differences = [
+        np.abs(softmax(one) - softmax(other)).max()
+        for name, rows in expected.logits.items()
+        # A sequence pointer has a distribution a step, and in torch it stops early.
+        for one, other in zip(np.atleast_2d(rows[0]), np.atleast_2d(actual.logits[name][0]), strict=False)
+    ]
+    return float(np.max(differences))
