@@ -105,7 +105,9 @@ def prepare(squad: str, questions: int, singles: int, folder: Path) -> None:
     run(ALLENNLP, "train", "benchmarks/allennlp_models_bidaf.jsonnet", "-s", peer, "-o", short)
     run(BIDAF, "convert", peer, "--output", folder / ARCHIVES["converted"])
     run(BIDAF, "export", peer)
-    peers.export_distilbert(folder / "distilbert.onnx")
+    # In another process, since a child's peak memory starts from its parent's.
+    script = f"from benchmarks.peers import *; export_distilbert(Path({str(folder / 'distilbert.onnx')!r}))"
+    run(sys.executable, "-c", script)
 
 
 def one_round(name: str, folder: Path) -> Figures:
