@@ -46,7 +46,7 @@ class TimedSession(onnxruntime.InferenceSession):
 
 def seconds_in_all_and_in_graphs(model: str, records: list[dict[str, str]]) -> tuple[float, float]:
     answerer = Answerer.load(model, threads=1)
-    answerer.answer(**records[0])
+    answerer.answer_batch(records[:1])
     TimedSession.seconds, started = 0.0, time.perf_counter()
     answerer.answer_batch(records[1:])
     return time.perf_counter() - started, TimedSession.seconds
