@@ -1,5 +1,7 @@
 """Chains of facts, followed through repeated words (after Dhingra et al. 2018). This is not in the BiDAF paper."""
 
+import zlib
+
 import torch
 from allennlp.common import FromParams, Lazy
 from torch import Tensor
@@ -8,10 +10,9 @@ from torch.nn.functional import pad
 from bidaf_plugin.nn.encoders.encoder import Encoder
 from bidaf_plugin.nn.interaction.interaction import Encoded
 from bidaf_plugin.nn.sequences import pick
-from bidaf_plugin.text.lexicon import match_key
-from bidaf_plugin.text.windows import SENTENCE_ENDS
 
-_SENTENCE_END_KEYS = [match_key(each) for each in SENTENCE_ENDS]
+# A word's match key is its CRC-32.
+_SENTENCE_END_KEYS = [zlib.crc32(each.encode()) for each in ".?!。？！"]
 
 
 class MentionHops(torch.nn.Module, FromParams):
