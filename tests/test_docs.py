@@ -17,7 +17,7 @@ from tests.helpers import ROOT, allennlp, bidaf
 PAGES = sorted(path.relative_to(ROOT).as_posix() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 # These need a real corpus, or the user's own files, or run on until they are stopped.
 NOT_QUICK = re.compile(
-    r"_squad|v1\.1\.json|en-10k|RACE/|cmrc|chinese-training|theirs|converted|bidaf (serve|setup)|distributed"
+    r"_squad|v1\.1\.json|babi-data|MCTest|RACE/|cmrc|chinese-training|theirs|converted|bidaf (serve|setup)|distributed"
     r"|experiments/accurate"
     r"|my_parts"  # test_own_package.py has these.
 )
