@@ -40,3 +40,7 @@ def test_the_time_to_a_score_is_that_of_the_first_epoch_to_reach_it():
         "epochs": [{"validation_f1": f1, "cpu_minutes": 10 * n} for n, f1 in enumerate([0.6, 0.72, 0.69, 0.74], 1)]
     }
     assert [minutes_to(f1, record) for f1 in (70, 75)] == ["20", "not reached"]
+
+
+def test_no_record_names_an_absolute_path():
+    assert not [path for path in ROOT.glob("benchmarks/results/**/run.json") if '"/' in path.read_text()]
