@@ -1,7 +1,7 @@
 // Fine-tunes a bundled model on your own labels. For another, set base to 'accurate', 'fast' or 'chinese'.
 local labels = {
   base:: 'default',
-  batch_size:: if $.base == 'accurate' then 8 else 16,
+  batch_size:: 16,
   train_data_path: 'fixtures/own_labels/train.csv',
   validation_data_path: 'fixtures/own_labels/dev.csv',
   dataset_reader+: { distractors: { beside: 0.5, alone: 0.1 } },
@@ -30,6 +30,7 @@ local joint = (import 'joint.libsonnet') + labels + {
 separate + {
   // Set this if the base is an archive of accurate.jsonnet, which reads question and passage together.
   joint:: $.base == 'accurate',
+  batch_size:: if $.joint then 8 else super.batch_size,
   local own = joint { base:: $.base, batch_size:: $.batch_size, windows:: $.windows },
   windows:: if $.joint then joint.windows else super.windows,
   datasets_for_vocab_creation: if $.joint then [] else super.datasets_for_vocab_creation,

@@ -71,14 +71,9 @@ class Pipeline:
 
     def explain(self, question: Question) -> Explanation:
         """The answer with the attention and the vectors behind it."""
-        prepared = self.prepare(question)
+        prepared, task = self.prepare(question), self.manifest.task
         self._check_language(question.text, question.passages[0])
         (output,) = self.backend.run([prepared], with_vectors=True)
-        return self._explain(prepared, output)
-
-    def _explain(self, prepared: PreparedQuestion, output: NetworkOutput) -> Explanation:
-        """Shows the best guess, whatever the thresholds say of it."""
-        task = self.manifest.task
         return explain(task, prepared, output, task.decode(prepared, output.logits))
 
     def _decode(self, prepared: PreparedQuestion, output: NetworkOutput) -> list[Answer]:
@@ -97,9 +92,13 @@ class Pipeline:
     ) -> dict[str, Any]:
         question = self._with_threshold(prepared.question)
         self._check_language(question.text, prepared.windows[0].visible_text())
-        result = answer_json(question, self._decode(prepared, output), dict(enumerate(documents)))
+        answers = self._decode(prepared, output)
+        result = answer_json(question, answers, dict(enumerate(documents)))
         if question.attention or question.full_output:
-            explanation = self._explain(prepared, output)
+            task = self.manifest.task
+            # After an abstention, the attention is that of the best guess.
+            guesses = answers if answers[0].text else task.decode(prepared, output.logits)
+            explanation = explain(task, prepared, output, guesses)
             if question.attention:
                 result["attention"] = attention_json(explanation)
             if question.full_output:
