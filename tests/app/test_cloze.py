@@ -57,18 +57,16 @@ def test_every_question_has_one_gap_and_an_answer_in_its_passage(sentences, summ
         assert set(re.findall(r"@entity\d+", record["passage"] + " " + record["question"])) == set(record["entities"])
 
 
-@pytest.mark.parametrize("text, base", [(" ".join(SENTENCES), "fast"), (CHINESE, "chinese")])
-def test_its_questions_train_a_model_that_answers_them(text, base, tmp_path, capsys):
+@pytest.mark.parametrize("text, config", [(" ".join(SENTENCES), "pretrained"), (CHINESE, "chinese")])
+def test_its_questions_train_a_model_that_answers_them(text, config, tmp_path, capsys):
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")
     made = tmp_path / "q.jsonl"
     assert bidaf(capsys, "cloze", tmp_path / "a.txt", "--output", made)[0] == 0
     records = json_lines(made)
-    if base == "chinese":
+    if config == "chinese":
         assert all(each["passage"].replace("XXXXX", each["answer"]).replace(" ", "") == text for each in records)
     paths = json.dumps({"train_data_path": str(made), "validation_data_path": str(made)})
-    experiment = json.dumps(str(ROOT / "experiments/cloze_pretrained.jsonnet"))
-    (tmp_path / "own.jsonnet").write_text(f"(import {experiment}) {{base:: '{base}'}} + {paths}")
-    allennlp("train", tmp_path / "own.jsonnet", "-s", tmp_path / "run")
+    allennlp("train", ROOT / f"experiments/cloze_{config}.jsonnet", "-s", tmp_path / "run", "-o", paths)
     assert bidaf(capsys, "predict", made, "--model", tmp_path / "run", "--output", tmp_path / "a.jsonl")[0] == 0
     answers = json_lines(tmp_path / "a.jsonl")
     assert all(each["answer"] in record["passage"].split() for each, record in zip(answers, records, strict=True))
