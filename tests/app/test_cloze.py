@@ -57,6 +57,16 @@ def test_every_question_has_one_gap_and_an_answer_in_its_passage(sentences, summ
         assert set(re.findall(r"@entity\d+", record["passage"] + " " + record["question"])) == set(record["entities"])
 
 
+@pytest.mark.parametrize("sentences", [SENTENCES, re.findall(".*?。", CHINESE)])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", " \n", "\n\n\n"])
+def test_line_ends_do_not_change_the_questions(sentences, line_end):
+    clean, saved = (
+        list(cloze_questions(parse_document("a.txt", text.encode(), print), 2, 0.5, print))
+        for text in ("\n".join(sentences), line_end.join([*sentences, ""]))
+    )
+    assert len(clean) == 2 and saved == clean
+
+
 @pytest.mark.parametrize("text, config", [(" ".join(SENTENCES), "pretrained"), (CHINESE, "chinese")])
 def test_its_questions_train_a_model_that_answers_them(text, config, tmp_path, capsys):
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")

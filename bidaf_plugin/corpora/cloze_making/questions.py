@@ -19,12 +19,12 @@ _SUMMARY_REACH, _DROPPED = 12, 0.35
 
 
 def cloze_questions(document: Document, per_passage: int, summaries: float, warn: Warn) -> Iterator[dict[str, Any]]:
-    """Records with a `question`, `passage` and `answer`, and for English the `entities`. They depend only on the text.
+    """Records with a `question`, `passage` and `answer`, and for English the `entities`. They depend only on the words.
 
     An English question's sentence is taken out of the passage. For the share `summaries` it stays, and the question is
     a shortened copy, as CNN's questions are summaries. A Chinese sentence stays in the passage, with its gap.
     """
-    is_chinese, chance = language_of(document.text) == CHINESE, random.Random(document.text)
+    is_chinese = language_of(document.text) == CHINESE
     texts = [document.text[start:end] for start, end in sentences(document, 0, len(document.text))]
     # The text's own markers would be taken for ours.
     unmarked = [each for each in texts if not (ENTITY.search(each) or PLACEHOLDER in each or CHINESE_GAP in each)]
@@ -34,7 +34,7 @@ def cloze_questions(document: Document, per_passage: int, summaries: float, warn
         cause = f"a cloze marker or over {_LONGEST_SENTENCE} words"
         warn(f"{left_out:,} of its {len(texts):,} sentences are left out, for holding {cause}")
     for passage in _passages(usable):
-        places = _places(passage)
+        places, chance = _places(passage), random.Random(" ".join(word.text for each in passage for word in each))
         for number, position in chance.sample(places, min(per_passage, len(places))):
             if is_chinese:
                 yield _chinese(passage, number, position)
