@@ -46,6 +46,19 @@ def test_a_sentence_is_taken_out_and_its_name_is_hidden(tmp_path, capsys):
     assert len(list(read_examples(tmp_path / "q.jsonl", TaskKind.CLOZE))) == 6
 
 
+def test_a_summary_leaves_its_sentence_in_and_drops_replaces_and_moves_words():
+    sentence = "one two three four five Oslo six seven eight nine ten".split()
+    questions = []
+    for year in range(40):  # Another text draws other summaries.
+        text = f"So {' '.join(sentence)}. In {year} we met Ida, Tom and Oslo."
+        records = cloze_questions(parse_document("a.txt", text.encode(), print), 9, 1, print)
+        questions += [each["question"].split() for each in records if "one two three four five @" in each["passage"]]
+    own = [each for each in questions if len({*each} & {*sentence}) > 3]
+    orders = [[sentence.index(word) for word in each if word in sentence] for each in own]
+    assert len(questions) == 80 and min(map(len, own)) < len(sentence) and any("met" in each for each in own)
+    assert {each == sorted(each) for each in orders} == {True, False}
+
+
 @given(
     st.lists(st.sampled_from([*SENTENCES, "He wrote @entity1 and @placeholder to Oslo."]), min_size=1), st.floats(0, 1)
 )

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         type=float,
         default=0.5,
-        help="the share of English questions that shorten a sentence of the passage (default: 0.5)",
+        help="the share of English questions that reword a sentence of the passage (default: 0.5)",
     )
 
 

@@ -26,7 +26,7 @@ def publish(results: Results, config: dict[str, Any], folder: Path) -> str:
         f"The paper's: all of SQuAD 1.1, scored on its dev set; † marks a second-hand figure.\n\n{table(results)}\n"
     )
     write_text(folder / TABLE, text)
-    _plot(results, budget, folder / PLOT)
+    plot(results, budget, folder / PLOT)
     return text
 
 
@@ -45,7 +45,7 @@ def table(results: Results) -> str:
             _table_text(variant.title) if name not in VARIANTS else variant.title,
             f"{_mean(runs, 'em'):.1f}",
             f"{mean(f1s):.1f}" + (f" ({', '.join(f'{f1:.1f}' for f1 in f1s)})" if len(f1s) > 1 else ""),
-            f"{mean(f1s) - _mean(results[FULL], 'f1'):+.1f}" if FULL in results and name != FULL else "",
+            _signed(mean(f1s) - _mean(results[FULL], "f1")) if FULL in results and name != FULL else "",
             f"{variant.paper_em:.1f}" if variant.paper_em else "",
             f"{variant.paper_f1:.1f}" + "†" * variant.second_hand if variant.paper_f1 else "",
             f"{variant.paper_f1 - full_f1:+.1f}" if variant.paper_f1 and full_f1 and name != FULL else "",
@@ -59,10 +59,15 @@ def table(results: Results) -> str:
 def _paired_interval(runs: list[dict[str, Any]], full: list[dict[str, Any]]) -> str:
     """Over the dev questions, for these very seeds. It does not cover the spread between seeds."""
     ours, theirs = (np.mean([run["f1_by_question"] for run in each], axis=0) for each in (runs, full))
-    return "{:+.1f} to {:+.1f}".format(*interval(ours - theirs))
+    return " to ".join(map(_signed, interval(ours - theirs)))
 
 
-def _plot(results: Results, budget: str, path: Path) -> None:
+def _signed(difference: float) -> str:
+    return f"{round(difference, 1) + 0.0:+.1f}"  # Adding zero turns -0.0 into 0.0.
+
+
+def plot(results: Results, budget: str, path: Path) -> None:
+    """Bars of our F1 and the paper's. `budget` is for the legend."""
     titles = [printable(_variant(name).title) for name in results]
     with drawing(path, (7.5, 1 + 0.38 * len(results)), "".join(titles)) as figure:
         axes = figure.subplots()

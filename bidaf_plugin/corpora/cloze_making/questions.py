@@ -14,15 +14,18 @@ from bidaf_plugin.text.tokens import CHINESE_GAP, ENTITY, PLACEHOLDER
 # In words. A longer sentence is a table or a list.
 _PASSAGE, _SHORTEST_SENTENCE, _LONGEST_SENTENCE = 500, 5, 100
 _LEAST_CANDIDATES = 3
-# A summary keeps up to this many words on each side of the gap, and drops that share of them.
-_SUMMARY_REACH, _DROPPED = 12, 0.35
+# A summary keeps up to this many words on each side of the gap. It drops and replaces these shares of them.
+_SUMMARY_REACH, _DROPPED, _REPLACED = 16, 0.3, 0.25
+# The share of summaries in which the gap and its two sides change places.
+_REORDERED = 0.5
+_GAP = Word(PLACEHOLDER, False)
 
 
 def cloze_questions(document: Document, per_passage: int, summaries: float, warn: Warn) -> Iterator[dict[str, Any]]:
     """Records with a `question`, `passage` and `answer`, and for English the `entities`. They depend only on the words.
 
     An English question's sentence is taken out of the passage. For the share `summaries` it stays, and the question is
-    a shortened copy, as CNN's questions are summaries. A Chinese sentence stays in the passage, with its gap.
+    a garbled copy, as CNN's questions are summaries. A Chinese sentence stays in the passage, with its gap.
     """
     is_chinese = language_of(document.text) == CHINESE
     texts = [document.text[start:end] for start, end in sentences(document, 0, len(document.text))]
@@ -74,19 +77,35 @@ def _english(
     passage: list[Sentence], number: int, position: int, is_summary: bool, chance: random.Random
 ) -> dict[str, Any]:
     before, (answer, *after) = passage[number][:position], passage[number][position:]
-    if is_summary:
-        near = before[-chance.randint(1, _SUMMARY_REACH) :], after[: chance.randint(1, _SUMMARY_REACH)]
-        before, after = ([word for word in side if chance.random() > _DROPPED] for side in near)
     text = [word for n, sentence in enumerate(passage) if is_summary or n != number for word in sentence]
-    names = list(dict.fromkeys(word for word in (*text, *before, *after) if word.is_candidate))
+    question = _summary(before, after, text, chance) if is_summary else [*before, _GAP, *after]
+    names = list(dict.fromkeys(word for word in (*text, *question) if word.is_candidate))
     markers = {word: f"@entity{n}" for n, word in enumerate(chance.sample(names, len(names)))}
 
     def written(words: list[Word]) -> str:
         return " ".join(markers.get(word, word.text) for word in words)
 
     return {
-        "question": written([*before, Word(PLACEHOLDER, False), *after]),
+        "question": written(question),
         "passage": written(text),
         "answer": markers[answer],
         "entities": {marker: word.text for word, marker in markers.items()},
     }
+
+
+def _summary(before: list[Word], after: list[Word], text: list[Word], chance: random.Random) -> list[Word]:
+    """The words around the gap, reworded crudely. From an exact copy a model would learn only to align neighbours."""
+    near = before[-chance.randint(1, _SUMMARY_REACH) :], after[: chance.randint(1, _SUMMARY_REACH)]
+    plain = [word for word in text if not word.is_candidate]
+    left, right = (
+        [
+            chance.choice(plain) if not word.is_candidate and chance.random() < _REPLACED else word
+            for word in side
+            if chance.random() > _DROPPED
+        ]
+        for side in near
+    )
+    phrases = [left, [_GAP], right]
+    if chance.random() < _REORDERED:
+        chance.shuffle(phrases)
+    return [word for phrase in phrases for word in phrase]
