@@ -1,4 +1,4 @@
-"""What cloze and multiple-choice questions give with no model.
+"""What cloze, bAbI and multiple-choice questions give with no model.
 
 python -m benchmarks.baselines fixtures/cloze/validation race/test/middle
 
@@ -64,6 +64,22 @@ def sliding_window(example: Example) -> str:
     return max(example.options, key=overlap)
 
 
+def most_frequent_answers(examples: list[Example]) -> list[str]:
+    """For each bAbI question, the commonest answer of its task among these: the best that a constant can do."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for each in examples:
+        counts[each.group][each.labels[0].text] += 1
+    return [counts[each.group].most_common(1)[0][0] for each in examples]
+
+
+def _baseline_answers(examples: list[Example]) -> dict[str, list[str]]:
+    if examples[0].options:
+        return {"sliding_window": list(map(sliding_window, examples))}
+    if examples[0].group:
+        return {"most_frequent_answer": most_frequent_answers(examples)}
+    return {each.__name__: list(map(each, examples)) for each in (most_frequent_entity, word_distance)}
+
+
 def _estimate(values: np.ndarray) -> str:
     return "{:.1f} ({:.1f} to {:.1f})".format(values.mean(), *interval(values))
 
@@ -75,10 +91,10 @@ def main() -> None:
     arguments = parser.parse_args()
     for path in arguments.paths:
         examples = list(read_examples(path))
-        chance = mean(1 / len(each.options or set(_candidates(each))) for each in examples)
-        print(f"{path}: {len(examples)} questions, chance {chance:.1%}")
-        baselines = [sliding_window] if examples[0].options else [most_frequent_entity, word_distance]
-        answers = {baseline.__name__: list(map(baseline, examples)) for baseline in baselines}
+        print(f"{path}: {len(examples)} questions")
+        answers = _baseline_answers(examples)
+        if "most_frequent_answer" not in answers:
+            print(f"  chance {mean(100 / len(each.options or set(_candidates(each))) for each in examples):.1f}")
         if arguments.predictions:
             predicted = read_predictions(arguments.predictions)
             answers["model"] = [predicted.get(str(each.id), "") for each in examples]

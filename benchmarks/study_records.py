@@ -1,26 +1,28 @@
-"""Writes a record of each finished run of `bidaf study` into benchmarks/results/study/, and prints the study's table.
+"""Writes a record of each finished run of `bidaf study` into benchmarks/results/study/, and updates docs/study.md.
 
 python -m benchmarks.study_records dev-v1.1.json --study runs/study
 
-Without --study, the table comes from the records alone.
+Without --study, the table and the plot come from the records alone.
 """
 
 import argparse
 import gzip
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 from benchmarks.process import ROOT, processor, run
 from benchmarks.reproduce import describe_file
 from bidaf_plugin.app.reports.run_history import read_history
-from bidaf_plugin.app.study.results import Results, table
+from bidaf_plugin.app.study.results import Results, plot, table
 from bidaf_plugin.app.study.runs import PREDICTIONS, RESULT, f1_by_question
 from bidaf_plugin.app.study.variants import VARIANTS
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.corpora.predictions import read_predictions
 
 RECORDS = ROOT / "benchmarks/results/study"
+PAGE = ROOT / "docs/study.md"
 
 
 def write_record(folder: Path, commit: str) -> None:
@@ -57,7 +59,10 @@ def main() -> None:
     for result in arguments.study.glob(f"*/{RESULT}") if arguments.study else ():
         if not (RECORDS / result.parent.name).exists():
             write_record(result.parent, run("git", "rev-parse", "--short", arguments.commit).output.strip())
-    print(table(recorded_results(arguments.dev)))
+    results = recorded_results(arguments.dev)
+    page = re.sub(r"(?m)^\| Model \|.*(\n\|.*)*", table(results), PAGE.read_text(encoding="utf-8"))
+    PAGE.write_text(page, encoding="utf-8")
+    plot(results, "three short epochs", PAGE.with_suffix(".png"))
 
 
 if __name__ == "__main__":

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.baselines import most_frequent_entity, word_distance
+from benchmarks.baselines import most_frequent_answers, most_frequent_entity, word_distance
 from bidaf_plugin.corpora.cloze_making.candidates import english_names
 from bidaf_plugin.corpora.cloze_making.questions import cloze_questions
-from bidaf_plugin.corpora.example import Example, TaskKind
+from bidaf_plugin.corpora.example import Example, Label, TaskKind
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.documents.collection import parse_document
 from bidaf_plugin.text.scoring import score_exact
@@ -114,3 +114,6 @@ def test_the_baselines():
     passage = "@entity1 met @entity2 . @entity2 and @entity1 sang . @entity3 sold the mill . @entity1 left . @entity2"
     asked = Example("id", "@placeholder sold the mill to @entity1", passage, (), score_exact, "test")
     assert (most_frequent_entity(asked), word_distance(asked)) == ("@entity2", "@entity3")
+    labelled = [("1", "no"), ("1", "yes"), ("1", "yes"), ("2", "no")]
+    examples = [Example("id", "?", ".", (Label(text, None),), score_exact, "test", task) for task, text in labelled]
+    assert most_frequent_answers(examples) == ["yes", "yes", "yes", "no"]
