@@ -2,7 +2,8 @@
 
 python -m benchmarks.study_records dev-v1.1.json --study runs/study
 
-Without --study, the table and the plot come from the records alone.
+Without --study, the table and the plot come from the records alone. A study with other settings takes another
+--name, and its table is only printed.
 """
 
 import argparse
@@ -21,11 +22,10 @@ from bidaf_plugin.app.study.variants import VARIANTS
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.corpora.predictions import read_predictions
 
-RECORDS = ROOT / "benchmarks/results/study"
 PAGE = ROOT / "docs/study.md"
 
 
-def write_record(folder: Path, commit: str) -> None:
+def write_record(folder: Path, commit: str, target: Path) -> None:
     record: dict[str, Any] = {"commit": commit, "processor": processor()}
     record |= {"settings": json.loads((folder.parent / "study.json").read_bytes())}
     record |= {"scores": json.loads((folder / RESULT).read_bytes())}
@@ -34,15 +34,15 @@ def write_record(folder: Path, commit: str) -> None:
         data = {role: describe_file(config[f"{role}_data_path"]) for role in ("train", "test")}
         record |= {"data": data, "seed": config["random_seed"], "cpu_minutes": epochs[-1]["cpu_minutes"]}
         record |= {"epochs": epochs, "evaluated_config": config}
-    (target := RECORDS / folder.name).mkdir(parents=True)
+    target.mkdir(parents=True)
     answers = json.dumps(read_predictions(str(folder / PREDICTIONS)), sort_keys=True)
     (target / "predictions.json.gz").write_bytes(gzip.compress(answers.encode(), mtime=0))
     (target / "run.json").write_text(json.dumps(record, indent=1) + "\n", encoding="ascii")
 
 
-def recorded_results(dev: str) -> Results:
+def recorded_results(records: Path, dev: str) -> Results:
     examples, results = list(read_examples(dev)), {name: [] for name in VARIANTS}  # type: ignore[var-annotated]
-    for folder in sorted(RECORDS.iterdir()):
+    for folder in sorted(records.iterdir()):
         record = json.loads((folder / "run.json").read_bytes())
         by_question = f1_by_question(folder / "predictions.json.gz", examples)
         timed = {"training_seconds": 60 * record.get("cpu_minutes", 0), "f1_by_question": by_question}
@@ -55,14 +55,18 @@ def main() -> None:
     parser.add_argument("dev")
     parser.add_argument("--study", type=Path)
     parser.add_argument("--commit", default="HEAD", help="of the code that ran the study")
+    parser.add_argument("--name", default=PAGE.stem, help="of the records' folder")
     arguments = parser.parse_args()
+    records = ROOT / "benchmarks/results" / arguments.name
     for result in arguments.study.glob(f"*/{RESULT}") if arguments.study else ():
-        if not (RECORDS / result.parent.name).exists():
-            write_record(result.parent, run("git", "rev-parse", "--short", arguments.commit).output.strip())
-    results = recorded_results(arguments.dev)
-    page = re.sub(r"(?m)^\| Model \|.*(\n\|.*)*", table(results), PAGE.read_text(encoding="utf-8"))
-    PAGE.write_text(page, encoding="utf-8")
-    plot(results, "three short epochs", PAGE.with_suffix(".png"))
+        if not (target := records / result.parent.name).exists():
+            write_record(result.parent, run("git", "rev-parse", "--short", arguments.commit).output.strip(), target)
+    results = recorded_results(records, arguments.dev)
+    print(table(results))
+    if arguments.name == PAGE.stem:
+        page = re.sub(r"(?m)^\| Model \|.*(\n\|.*)*", table(results), PAGE.read_text(encoding="utf-8"))
+        PAGE.write_text(page, encoding="utf-8")
+        plot(results, "three short epochs", PAGE.with_suffix(".png"))
 
 
 if __name__ == "__main__":

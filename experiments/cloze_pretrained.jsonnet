@@ -3,7 +3,7 @@
   local cloze = import 'cloze.jsonnet',
   base:: 'fast',
   chinese:: $.base == 'chinese',
-  // Without its BERT layers the Chinese model trains ten times as fast, and gets further in less time.
+  // Without its BERT layers the Chinese model trains many times as fast, and gets further in less time.
   bert_layers:: if $.base == 'fast' || $.chinese then 0 else super.bert_layers,
   batch_size:: 16,
   dataset_reader: cloze.dataset_reader,

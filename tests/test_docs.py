@@ -18,7 +18,7 @@ PAGES = sorted(path.relative_to(ROOT).as_posix() for path in [*ROOT.glob("*.md")
 # These need a real corpus, or the user's own files, or run on until they are stopped.
 NOT_QUICK = re.compile(
     r"_squad|v1\.1\.json|babi-data|MCTest|RACE/|cmrc|chinese-training|theirs|converted|bidaf (serve|setup)|distributed"
-    r"|experiments/accurate"
+    r"|experiments/accurate|cloze-data|cloze_cnn"
     r"|my_parts"  # test_own_package.py has these.
 )
 SHORTER = {"dataset_reader.max_instances": 12, "validation_dataset_reader.max_instances": 4, "trainer.num_epochs": 1}

@@ -2,11 +2,15 @@
 
 import gzip
 import json
+import re
+from collections import defaultdict
+from statistics import mean
 
 import pytest
 from allennlp.common.params import with_overrides
 
 from benchmarks.tables import PAGES, minutes_to, with_current_tables
+from bidaf_plugin.app.study.variants import VARIANTS
 from tests.helpers import ROOT, config
 
 RECORDS = sorted(ROOT.glob("benchmarks/results/*/run.json"))
@@ -40,6 +44,23 @@ def test_the_time_to_a_score_is_that_of_the_first_epoch_to_reach_it():
         "epochs": [{"validation_f1": f1, "cpu_minutes": 10 * n} for n, f1 in enumerate([0.6, 0.72, 0.69, 0.74], 1)]
     }
     assert [minutes_to(f1, record) for f1 in (70, 75)] == ["20", "not reached"]
+
+
+def test_the_tasks_table_agrees_with_the_records():
+    scores = [
+        json.loads((ROOT / "benchmarks/results" / name / "run.json").read_bytes())["scores"]
+        for name in ("bidaf", "cloze_cnn", "cloze_cmrc2017", "babi", "mctest")
+    ]
+    shown = re.findall(r"\| \*\*([\d.]+)\*\*", (ROOT / "docs/tasks.md").read_text(encoding="utf-8"))
+    assert shown == [f"{each.get('f1') or 100 * each['accuracy']:.1f}" for each in scores]
+
+
+def test_the_studys_table_agrees_with_the_records():
+    f1s = defaultdict(list)
+    for path in ROOT.glob("benchmarks/results/study/*/run.json"):
+        f1s[VARIANTS[path.parent.name.partition("-")[0]].title].append(json.loads(path.read_bytes())["scores"]["f1"])
+    shown = re.findall(r"(?m)^\| (.*?) \| [\d.]+ \| ([\d.]+)", (ROOT / "docs/study.md").read_text(encoding="utf-8"))
+    assert len(shown) == 12 and dict(shown) == {title: f"{mean(each):.1f}" for title, each in f1s.items()}
 
 
 def test_no_record_names_an_absolute_path():

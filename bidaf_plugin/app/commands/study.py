@@ -62,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="also train these configs of your own",
     )
-    parser.add_argument("--jobs", metavar="N", type=positive, default=2, help="parallel runs, 2 GB each (default: 2)")
+    parser.add_argument("--jobs", metavar="N", type=positive, default=2, help="parallel runs, 2-5 GB each (default: 2)")
     add_package_argument(parser)
 
 
