@@ -49,7 +49,7 @@ def test_the_time_to_a_score_is_that_of_the_first_epoch_to_reach_it():
 def test_the_tasks_table_agrees_with_the_records():
     scores = [
         json.loads((ROOT / "benchmarks/results" / name / "run.json").read_bytes())["scores"]
-        for name in ("bidaf", "cloze_cnn", "cloze_cmrc2017", "babi", "mctest")
+        for name in ("bidaf", "cloze_cnn", "cloze_cmrc2017", "babi", "mctest", "race")
     ]
     shown = re.findall(r"\| \*\*([\d.]+)\*\*", (ROOT / "docs/tasks.md").read_text(encoding="utf-8"))
     assert shown == [f"{each.get('f1') or 100 * each['accuracy']:.1f}" for each in scores]
