@@ -17,7 +17,7 @@ from bidaf_plugin.runtime.language_check import language_fault
 from bidaf_plugin.runtime.near_misses import warn_of_near_misses
 from bidaf_plugin.runtime.pipeline import Pipeline
 from bidaf_plugin.runtime.portable import PortableModel
-from bidaf_plugin.runtime.routing import ByLanguage, Router, always
+from bidaf_plugin.runtime.routing import ByLanguage, Router, always, bundled_model_for
 from bidaf_plugin.runtime.streaming import answer_records
 from bidaf_plugin.runtime.transformers_call import answer_call
 from bidaf_plugin.tasks.question import parse_question
@@ -181,6 +181,12 @@ def language_warning(answerer: Answerer, record: dict[str, Any], result: dict[st
     passages = question.passages or [next((each["sentence"] for each in result["answers"] if "file" in each), "")]
     manifest = answerer._router(question).manifest
     return language_fault(manifest.script, manifest.language, question.text, passages[0])
+
+
+def model_name(answerer: Answerer, record: dict[str, Any]) -> str:
+    """What answered that question: a bundled model, or a file without its folder."""
+    name = answerer._portable.name if answerer._portable else ""
+    return bundled_model_for(parse_question(record, has_index=True)) if name == AUTO else name
 
 
 def _read(paths: list[str]) -> Iterator[Document]:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from numpy.typing import NDArray
 
 from bidaf_plugin.errors import InputError
+from bidaf_plugin.telemetry import wants_onnx_telemetry
 
 _Arrays = dict[str, NDArray]
 # On a CPU the fused kernel is slower than the sum and the normalisation apart.
@@ -17,6 +18,8 @@ class Graph:
     def __init__(self, content: bytes) -> None:
         import onnxruntime  # Slow to import, and most commands do without it.
 
+        if not wants_onnx_telemetry():  # The variable has no effect on Windows' own tracing, or on an earlier import.
+            onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every shape that it has seen.

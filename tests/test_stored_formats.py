@@ -38,7 +38,9 @@ def test_a_stored_index_answers_as_recorded_and_can_be_updated(stored, tmp_path)
         now = answerer.ask(question, index)
         assert now["file"].endswith(then.pop("file")) and {key: now[key] for key in then} == then
     (tmp_path / "new.txt").write_text("Omar Reed built the mill.")
-    assert index.update(tmp_path / "new.txt")["removed"] == 4
+    stored_sources = index.sources()
+    assert index.update(tmp_path / "new.txt") == {"read": 1, "unchanged": 0, "skipped": 0, "removed": 0}
+    assert index.remove(stored_sources)["removed"] == 4
     assert answerer.ask("Who built the mill?", index)["answer"] == "Omar Reed"
 
 

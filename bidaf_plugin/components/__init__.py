@@ -8,7 +8,7 @@ from pkgutil import walk_packages
 
 from bidaf_plugin import nn
 from bidaf_plugin.components import data, models, predictors, training
-from bidaf_plugin.components.plain_errors import show_truncated_archives_plainly
+from bidaf_plugin.components.commands import guard_commands
 from bidaf_plugin.nn.bodies.body import Body
 from bidaf_plugin.nn.concatenation import dense
 from bidaf_plugin.nn.embedding.character_cnn import CharacterEncoder
@@ -40,4 +40,4 @@ __all__ = [
 for _package in (nn, data, models, predictors, training):
     for _module in walk_packages(_package.__path__, f"{_package.__name__}."):
         import_module(_module.name)
-show_truncated_archives_plainly()
+guard_commands()

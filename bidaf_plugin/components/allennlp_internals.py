@@ -3,11 +3,13 @@
 AllenNLP 2.10.1 is its last release, so these will not change.
 """
 
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, NoReturn, Optional
 
+from allennlp.commands import predict
 from allennlp.common import Tqdm, cached_transformers
 from allennlp.predictors import Predictor
 from allennlp.training import Checkpointer, GradientDescentTrainer
@@ -150,6 +152,17 @@ def redirect_predictor(name: str, model_class: type, replacement: Callable[..., 
         return object.__new__(cls)
 
     Predictor.__new__ = staticmethod(new)  # type: ignore[method-assign]
+
+
+def before_predicting(check: Callable[[Namespace], None]) -> None:
+    """`allennlp predict` has no public step between reading its arguments and opening its output."""
+    get_predictor = predict._get_predictor
+
+    def checked(arguments: Namespace) -> Predictor:
+        check(arguments)
+        return get_predictor(arguments)
+
+    predict._get_predictor = checked  # type: ignore[assignment]
 
 
 class _RefusingIndexers(NamedTuple):

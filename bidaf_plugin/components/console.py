@@ -1,35 +1,48 @@
-"""What `allennlp train` shows on the terminal. The run's `out.log` keeps everything."""
+"""What AllenNLP's commands show on the terminal. A training run's `out.log` keeps everything."""
 
 import logging
 import os
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from allennlp.training import TrainerCallback
 
+from bidaf_plugin.components.plain_errors import is_allennlp_command
+
 logger = logging.getLogger(__name__)
 
+_METRICS = "Metrics: %s"
 _SCORES = {"em": "EM", "f1": "F1", "accuracy": "accuracy"}
 
 
 def quieten_console(run_folder: str | None) -> None:
     """If this is `allennlp train` writing to `run_folder`, AllenNLP's own routine messages leave the terminal."""
-    if run_folder is None or os.environ.keys() & {"ALLENNLP_LOG_LEVEL", "ALLENNLP_DEBUG"}:
+    logs = [Path(each.baseFilename) for each in logging.getLogger().handlers if isinstance(each, logging.FileHandler)]
+    if run_folder is not None and any(log.parent == Path(os.path.abspath(run_folder)) for log in logs):
+        _show_only(_is_for_the_terminal)
+
+
+def quieten_command() -> None:
+    """The same for `allennlp predict` and `allennlp evaluate`, whose scores stay."""
+    if is_allennlp_command():
+        _show_only(lambda record: _is_for_the_terminal(record) or record.msg == _METRICS)
+
+
+def _show_only(is_shown: Callable[[logging.LogRecord], bool]) -> None:
+    if os.environ.keys() & {"ALLENNLP_LOG_LEVEL", "ALLENNLP_DEBUG"}:
         return
-    handlers = logging.getLogger().handlers
-    logs = [Path(each.baseFilename) for each in handlers if isinstance(each, logging.FileHandler)]
-    if any(log.parent == Path(os.path.abspath(run_folder)) for log in logs):
-        for handler in handlers:
-            if type(handler) is logging.StreamHandler:
-                handler.addFilter(_is_for_the_terminal)
-                handler.setFormatter(logging.Formatter("%(message)s"))
+    for handler in logging.getLogger().handlers:
+        if type(handler) is logging.StreamHandler:
+            handler.addFilter(is_shown)
+            handler.setFormatter(logging.Formatter("%(message)s"))
 
 
 def _is_for_the_terminal(record: logging.LogRecord) -> bool:
     if record.levelno >= logging.WARNING or not record.name.startswith(("allennlp.", "numba.")):
         return True
-    return record.msg == "Metrics: %s" and '"test_' in record.getMessage()  # Nothing else shows the test set's.
+    return record.msg == _METRICS and '"test_' in record.getMessage()  # Nothing else shows the test set's.
 
 
 class EpochSummary(TrainerCallback):

@@ -51,11 +51,14 @@ def read_rows(source: Source, found: Header) -> Iterator[tuple[str, dict[str, An
         raise InputError(f"{source.name}: two columns are named {repeated[0]!r}; rename one")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_PASSAGE_CHARACTERS))
     # Spreadsheets quote cells between tabs. Other programs do not, and a quote is then part of the text.
-    quoted = separator != "\t" or _is_quoted(source, header)
+    quoted = separator != "\t" or _is_quoted(source, header, len(names))
     try:
         for line, cells in _cells(source, header, separator, quoted):
             place = f"{source.name}, line {line}"
-            if any(cell.strip() for cell in cells[len(names) :]):
+            if _has_swallowed_a_question(cells, separator, names):
+                cause = "a quote opens a cell that runs on over the next question; close the quote or remove it"
+                yield place, BadRecord(f"{place}: {cause}")
+            elif any(cell.strip() for cell in cells[len(names) :]):
                 cause = f"{len(cells)} cells under {len(names)} columns; a cell that holds {separator!r} needs quotes"
                 yield place, BadRecord(f"{place}: {cause}")
             elif any(cell.strip() for cell in cells) and list(map(plain_key, (cell[:99] for cell in cells))) != names:
@@ -82,11 +85,34 @@ def _cells(source: Source, header: str, separator: str, quoted: bool) -> Iterato
         raise csv.Error(f"line {line}: {error}") from None
 
 
-def _is_quoted(source: Source, header: str) -> bool:
+def _is_quoted(source: Source, header: str, columns: int) -> bool:
+    """Not if the quotes are unbalanced, or would join lines that are each a whole row."""
+
+    def joins_rows(cells: list[str]) -> bool:
+        lines = _lines_of(cells, "\t")
+        return columns > 1 and len(lines) > 1 and all(len(each) == columns for each in lines)
+
     try:
-        return all(True for _ in _cells(source, header, "\t", quoted=True))
+        return not any(joins_rows(cells) for _, cells in _cells(source, header, "\t", quoted=True))
     except csv.Error:
         return False
+
+
+def _has_swallowed_a_question(cells: list[str], separator: str, names: list[str]) -> bool:
+    """Whether a row of several lines has a question in the question's column both on its first line and on another."""
+    column = names.index(first_key(names, QUESTION_KEYS) or "")
+    asks = [
+        len(line) > column and len(line) >= min(2, len(names)) and line[column].rstrip('" ').endswith(("?", "？"))
+        for line in _lines_of(cells, separator)
+    ]
+    return any(asks[1:]) and asks[0]
+
+
+def _lines_of(cells: list[str], separator: str) -> list[list[str]]:
+    """The rows that these cells would be without their quotes."""
+    if not any("\n" in cell or "\r" in cell for cell in cells):
+        return [cells]
+    return [line.split(separator) for line in re.split(r"[\r\n]+", separator.join(cells)) if line.strip()]
 
 
 def cell_value(cell: str) -> Any:

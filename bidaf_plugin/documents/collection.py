@@ -1,11 +1,12 @@
 """Reads the documents in a user's files and folders."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from bidaf_plugin.documents.document import Document, Warn
 from bidaf_plugin.documents.formats import format_by_content, format_by_name, not_a_document, other_kind
 from bidaf_plugin.documents.plain_text import PLAIN_TEXT
+from bidaf_plugin.documents.selection import USUAL, Selection, is_within
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import read_bytes, walk
 from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS, check_limit
@@ -14,49 +15,73 @@ from bidaf_plugin.text.tokens import is_blank
 NO_DOCUMENT = "there is no document to read"
 
 
-def read_documents(paths: Iterable[str], warn: Warn) -> Iterator[Document]:
+def read_documents(paths: Iterable[str], warn: Warn, selection: Selection = USUAL) -> Iterator[Document]:
     """Each file once. A file that cannot be read is named to `warn`, and the rest go on."""
     characters = 0
-    for name, document in readable_documents(distinct_files(paths, warn), warn):
+    for name, document in readable_documents(distinct_files(paths, warn, selection), warn, selection.encoding):
         characters += len(document.text)
         check_limit(f"up to {name} the documents have", characters, "characters", MAX_PASSAGE_CHARACTERS)
         yield document
 
 
-def readable_documents(names: Iterable[str], warn: Warn) -> Iterator[tuple[str, Document]]:
+def readable_documents(names: Iterable[str], warn: Warn, encoding: str | None = None) -> Iterator[tuple[str, Document]]:
     """Each file's name and document. `warn` is told of those that are skipped."""
     for name in names:
         try:
-            yield name, read_document(name, warn)
+            yield name, read_document(name, warn, encoding)
         except InputError as error:
             warn(f"skipped {error}")
 
 
-def distinct_files(paths: Iterable[str], warn: Warn, ignored: Collection[str] = ()) -> Iterator[str]:
-    """The files of all the paths, each under its first name. `ignored` are real paths."""
-    seen = set(ignored)
+def distinct_files(paths: Iterable[str], warn: Warn, selection: Selection = USUAL) -> Iterator[str]:
+    """The files of all the paths, each under its first name."""
+    seen = set()
     for path in paths:
-        for name in document_files(path, warn, ignored):
+        for name in document_files(path, warn, selection):
             if (real := os.path.realpath(name)) not in seen:
                 seen.add(real)
                 yield name
 
 
-def document_files(path: str, warn: Warn, ignored: Collection[str] = ()) -> Iterator[str]:
-    """`path` itself, or the documents below it if it is a folder. There is no warning for `ignored` real paths."""
+def document_files(
+    path: str,
+    skip: Warn,
+    selection: Selection = USUAL,
+    is_ignored: Callable[[str], bool] = lambda _: False,
+    on_error: Callable[[OSError], None] | None = None,
+) -> Iterator[str]:
+    """`path` itself, or the documents below it if it is a folder.
+
+    `skip` gets a message for every other file, unless it is hidden, excluded or `is_ignored`. It also gets one for a
+    folder that cannot be read, unless there is `on_error`.
+    """
+
+    def is_left_out(name: str) -> bool:
+        return selection.excludes(name, path) or is_ignored(name)
+
+    if is_left_out(path):
+        return
     if not os.path.isdir(path):
         yield path
         return
-    for name in walk(path, lambda error: warn(f"skipped {error.filename}: {error.strerror}")):
-        if format_by_name(name) and os.path.isfile(name):
+    top = os.path.realpath(path)
+    for name in walk(
+        path, on_error or (lambda error: skip(f"skipped {error.filename}: {error.strerror}")), is_left_out
+    ):
+        real = os.path.realpath(name) if os.path.islink(name) else None
+        if os.path.isdir(name):
+            skip(f"skipped {name}: a link to a folder is read only if you name it")
+        elif real and not is_within(real, top):
+            skip(f"skipped {name}: a link that leads out of the folder is read only if you name it")
+        elif real and (selection.excludes(real, top) or f"{os.sep}." in real[len(top) :]):
+            skip(f"skipped {name}: a link to a hidden or excluded file is read only if you name it")
+        elif (format_by_name(name) or selection.includes(name, path)) and os.path.isfile(name):
             yield name
-        elif os.path.isdir(name):
-            warn(f"skipped {name}: a link to a folder is read only if you name it")
-        elif os.path.realpath(name) not in ignored:
-            warn(f"skipped {not_a_document(name, other_kind(name))}")
+        else:
+            skip(f"skipped {not_a_document(name, other_kind(name))}")
 
 
-def read_document(name: str, warn: Warn) -> Document:
+def read_document(name: str, warn: Warn, encoding: str | None = None) -> Document:
     """One file. Raises InputError if it cannot be read or has no text."""
     if not os.path.exists(name):
         raise InputError(f"{name}: no such file")
@@ -65,7 +90,12 @@ def read_document(name: str, warn: Warn) -> Document:
 
 def parse_document(name: str, content: bytes, warn: Warn) -> Document:
     """As `read_document`, for a file's content."""
-    document = format_by_content(content, name).read(name, content, warn)
+    try:
+        document = format_by_content(content, name).read(name, content, warn)
+    except InputError:
+        raise
+    except Exception as error:  # A library may raise anything for a damaged file, which must not stop the others.
+        raise InputError(f"{name}: cannot be read ({type(error).__name__}: {str(error)[:200]})") from None
     if is_blank(document.text):
         raise InputError(f"{name}: holds no text")
     return document

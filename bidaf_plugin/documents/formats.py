@@ -11,6 +11,8 @@ from bidaf_plugin.documents.pdf import PDF
 from bidaf_plugin.documents.plain_text import PLAIN_TEXT
 from bidaf_plugin.errors import InputError
 
+# It goes up whenever a file can give another text than before, so that indexes read their files again.
+READER_VERSION = 2
 FORMATS = (PLAIN_TEXT, MARKDOWN, HTML, DOCX, PDF)
 FORMAT_NAMES = f"{', '.join(each.name for each in FORMATS[:-1])} or {FORMATS[-1].name}"
 

@@ -22,6 +22,7 @@ _MARKUP = (
 )
 # Code shows what would otherwise be markup, so the second pattern skips nothing.
 _SCANS = re.compile(rf"(?P<code>`[^`\n]+`)|{_MARKUP}|{_TEXT}", re.DOTALL), re.compile(_TEXT)
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _CONTEXT = 40
 
 
@@ -39,10 +40,10 @@ def source_span(document: Document, start: int, end: int) -> tuple[int, int]:
 def _in_block(document: Document, index: int, start: int, end: int) -> tuple[int, int]:
     source, text, block = document.source or "", document.text, document.blocks[index]
     low, high = _stretch(document, index)
-    before = _letters(_own_text(text, block, max(block.start, start - 10 * _CONTEXT), start))[-_CONTEXT:]
-    after = _letters(_own_text(text, block, end, min(block.end, end + 10 * _CONTEXT)))[:_CONTEXT]
+    before = letters_of(_own_text(text, block, max(block.start, start - 10 * _CONTEXT), start))[-_CONTEXT:]
+    after = letters_of(_own_text(text, block, end, min(block.end, end + 10 * _CONTEXT)))[:_CONTEXT]
     answer = _own_text(text, block, start, end)
-    if wanted := _letters(answer):
+    if wanted := letters_of(answer):
         for left, right in ((before, after), (before, ""), ("", after), ("", "")):
             for scan in _SCANS:
                 letters, starts, ends = _scanned(source[low:high], scan)
@@ -73,8 +74,9 @@ def _own_text(text: str, block: Block, start: int, end: int) -> str:
     return " ".join(filter(None, (text[max(start, cell.start) : min(end, cell.end)] for cell in block.cells)))
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", normalize(text))))
+def letters_of(text: str) -> str:
+    """Its letters and digits, without accents."""
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", normalize(text)))
 
 
 @lru_cache(maxsize=len(_SCANS))
@@ -90,7 +92,7 @@ def _scanned(source: str, scan: re.Pattern[str]) -> tuple[str, "array[int]", "ar
         elif match.lastgroup in ("text", "code", "entity"):
             is_entity = match.lastgroup == "entity"
             for position, unit in enumerate([html.unescape(text)] if is_entity else text, start):
-                letters.append(_letters(unit))
+                letters.append(letters_of(unit))
                 starts.extend([position] * len(letters[-1]))
                 ends.extend([end if is_entity else position + 1] * len(letters[-1]))
     return "".join(letters), starts, ends
@@ -98,7 +100,7 @@ def _scanned(source: str, scan: re.Pattern[str]) -> tuple[str, "array[int]", "ar
 
 def _with_punctuation(source: str, start: int, end: int, answer: str) -> tuple[int, int]:
     """Extends a span from its first and last letter to the answer's own edges, such as the $ of $5."""
-    inner = [position for position, character in enumerate(answer) if _letters(character)]
+    inner = [position for position, character in enumerate(answer) if letters_of(character)]
     leading, trailing = answer[: inner[0]], answer[inner[-1] + 1 :]
     start -= len(leading) * source.endswith(leading, 0, start)
     return start, end + len(trailing) * source.startswith(trailing, end)

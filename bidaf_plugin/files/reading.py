@@ -56,20 +56,27 @@ def _matches(pattern: str) -> list[str]:
     return sorted(glob.glob(pattern, recursive=True))
 
 
-def walk(folder: str, on_error: Callable[[OSError], None] | None = None) -> Iterator[str]:
+def walk(folder: str, on_error: Callable[[OSError], None], is_left_out: Callable[[str], bool]) -> Iterator[str]:
     """Everything below `folder` but hidden files and folders. A link to a folder is listed, and not followed."""
-    return _walk(folder, on_error, entered=None)
+    return _walk(folder, on_error, None, is_left_out)
 
 
-def _walk(folder: str, on_error: Callable[[OSError], None] | None, entered: set[str] | None) -> Iterator[str]:
+def _walk(
+    folder: str,
+    on_error: Callable[[OSError], None] | None,
+    entered: set[str] | None,
+    is_left_out: Callable[[str], bool] = lambda _: False,
+) -> Iterator[str]:
     """Links are followed if there is a set for the folders `entered` so far."""
     if entered is not None:
         if (real := os.path.realpath(folder)) in entered:
             return
         entered.add(real)
     try:
+        os.stat(os.path.join(folder, os.curdir))  # A folder may show its names and yet withhold its files.
         entries = os.scandir(folder)
     except OSError as error:
+        error.filename = folder
         if on_error is None:
             raise InputError(f"{folder}: cannot be read: {error.strerror}") from None
         on_error(error)
@@ -77,9 +84,9 @@ def _walk(folder: str, on_error: Callable[[OSError], None] | None, entered: set[
     with entries:
         while some := sorted(islice(entries, _SORTED_AT_ONCE), key=lambda entry: entry.name):
             for entry in some:
-                if not entry.name.startswith("."):
+                if not entry.name.startswith(".") and not is_left_out(entry.path):
                     is_folder = entered is not None and os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
-                    yield from _walk(entry.path, on_error, entered) if is_folder else [entry.path]
+                    yield from _walk(entry.path, on_error, entered, is_left_out) if is_folder else [entry.path]
 
 
 def decode_text(content: bytes | bytearray, name: str) -> str:

@@ -1,17 +1,19 @@
 """Writes a file whole or not at all."""
 
+import glob
 import os
 import re
 import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from bidaf_plugin.errors import InputError
+from bidaf_plugin.files.permissions import mode_for_copy
 from bidaf_plugin.files.termination import on_termination
 
 PARTIAL_PREFIX = ".partial-"
@@ -42,8 +44,12 @@ def check_writable(path: Path) -> os.stat_result | None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place and the mode of `path` only if the writing ends well."""
+def replacing(path: Path, originals: Sequence[str] | None = None) -> Iterator[Path]:
+    """A path to write to, which takes the place and the mode of `path` only if the writing ends well.
+
+    `originals` are files whose text it holds. The list may grow meanwhile, so the file is private until the end.
+    Then it is closed to whoever may not read them all.
+    """
     old = check_writable(path)
     if (descriptor := _descriptor(path)) is not None:
         folder = tempfile.TemporaryDirectory()
@@ -57,15 +63,18 @@ def replacing(path: Path) -> Iterator[Path]:
         return
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned(path)
     partial = path.with_name(f"{PARTIAL_PREFIX}{os.getpid()}-{path.name}")
     with on_termination(partial.unlink):
         try:
             _create(partial, old)
+            mode = (old or partial.stat()).st_mode
+            if originals is not None:
+                _create(partial, old, is_private=True)
             yield partial
             with partial.open("rb+") as file:  # Otherwise a power cut could keep the new name and lose the content.
                 os.fsync(file.fileno())
-            if old:
-                _set_mode(partial, old.st_mode)
+            _set_mode(partial, mode_for_copy(partial, mode, originals) if originals else mode)
             partial.replace(path)
         except OSError as error:
             if error.errno and error.filename in (None, str(partial)):
@@ -88,17 +97,35 @@ def streaming(path: Path) -> Iterator[IO[str]]:
             yield file
 
 
-def _create(partial: Path, old: os.stat_result | None) -> None:
+def partial_files(path: Path) -> Iterator[tuple[int, Path]]:
+    """The unfinished copies of `path`, each with the id of the process that began it."""
+    for each in path.parent.glob(f"{PARTIAL_PREFIX}*-{glob.escape(path.name)}"):
+        if (process := each.name.removeprefix(PARTIAL_PREFIX).removesuffix(f"-{path.name}")).isdecimal():
+            yield int(process), each
+
+
+def _remove_abandoned(path: Path) -> None:
+    """What a killed process left behind. On Windows, signal 0 would not be a mere question."""
+    for process, partial in partial_files(path) if os.name == "posix" else ():
+        with suppress(OSError, OverflowError):
+            try:
+                os.kill(process, 0)
+            except ProcessLookupError:
+                partial.unlink()
+
+
+def _create(partial: Path, old: os.stat_result | None, is_private: bool = False) -> None:
     """From its first moment, `partial` shows others no more than the old file does."""
     partial.unlink(missing_ok=True)  # A killed process may have had our id.
-    partial.touch(0o600 if old else 0o666, exist_ok=False)
+    partial.touch(0o600 if old or is_private else 0o666, exist_ok=False)
     if old is None:
         return
     if hasattr(os, "chown"):
         with suppress(OSError):  # Members may set the group, and only root the owner.
             os.chown(partial, -1, old.st_gid)
             os.chown(partial, old.st_uid, -1)
-    _set_mode(partial, old.st_mode | 0o600)
+    if not is_private:
+        _set_mode(partial, old.st_mode | 0o600)
 
 
 def _set_mode(path: Path, mode: int) -> None:

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bidaf_plugin.documents.document import Block, Cell, Document
-from bidaf_plugin.errors import InputError
 from bidaf_plugin.retrieval.chunks import chunks
+from bidaf_plugin.retrieval.database import decoding
 from bidaf_plugin.retrieval.terms import indexed
 
 # A chunk's row id is its file's id times this, plus its position. So a file's chunks are one range of rows.
@@ -17,7 +17,7 @@ ROWS_PER_FILE = 1 << 24
 
 
 class Entry(NamedTuple):
-    """`stamp` and `digest` tell whether the file has changed. A file that was skipped has no `content`."""
+    """`stamp` and `digest` tell whether the file or its reader has changed. A skipped file has no `content`."""
 
     name: str
     stamp: str = ""
@@ -43,14 +43,12 @@ def document_entry(document: Document) -> Entry:
 @lru_cache(maxsize=8)
 def unpack(name: str, content: bytes) -> Document:
     """The document of an entry's `content`."""
-    try:
+    with decoding(f"its copy of {name}"):
         text, blocks, source, shifts, page_turns = json.loads(zlib.decompress(content))
         blocks = tuple(
             Block(kind, start, end, (*headings,), line, page, (*parents,), marker, (*map(Cell._make, cells),))
             for kind, start, end, headings, line, page, parents, marker, cells in blocks
         )
-    except (zlib.error, ValueError):
-        raise InputError(f"the index's copy of {name} is damaged; delete the index and build it again") from None
     return Document(name, text, blocks, source, (*map(tuple, shifts),), (*map(tuple, page_turns),))
 
 

@@ -41,8 +41,10 @@ def candidates(connection: sqlite3.Connection, question: str, count: int) -> lis
             scores.setdefault(row, 0.0)
     found = []
     for row, score in scores.items():
-        chunk = connection.execute("SELECT start, stop, headings, body FROM chunks WHERE rowid = ?", (row,)).fetchone()
-        found.append(Candidate(row // ROWS_PER_FILE, chunk[0], chunk[1], readable(chunk[2]), readable(chunk[3]), score))
+        stored = connection.execute("SELECT start, stop, headings, body FROM chunks WHERE rowid = ?", (row,))
+        start, end, headings, body = stored.fetchone()
+        texts = readable(headings), readable(body)
+        found.append(Candidate(row // ROWS_PER_FILE, int(start), int(end), *texts, float(score)))
     return found
 
 

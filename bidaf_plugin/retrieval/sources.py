@@ -1,104 +1,138 @@
-"""The files behind an index: where they are, and whether they have changed."""
+"""The files and folders that an index follows: where they are now, and which of their files it reads."""
 
-import hashlib
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from bidaf_plugin.documents.collection import document_files
-
-Staleness = Literal["changed", "missing"]
-STALENESS = {"changed": "has changed", "missing": "is missing"}
+from bidaf_plugin.documents.selection import Selection, is_within
+from bidaf_plugin.retrieval.database import decoding
 
 
-class IndexedFile(NamedTuple):
-    """A row of the table `files`. `name` is as it was given, so it may be relative to `Sources.folder`."""
+class Source(NamedTuple):
+    """A file or folder that was added. `given` is its path as it was typed, and `path` is absolute.
 
-    id: int
-    name: str
-    stamp: str
-    digest: str
-    warnings: list[str]
-    has_document: bool
+    `sample` has the relative names of a few of its files, by which a moved folder is recognised.
+    `mounts` are the folders in it that were mount points, also by their relative names.
+    """
 
+    given: str
+    path: str
+    sample: Sequence[str] = ()
+    mounts: Sequence[str] = ()
 
-class Sources(NamedTuple):
-    """The `paths` of the last update, and the `folder` that it ran in."""
-
-    paths: Sequence[str]
-    folder: str
-
-    def located(self, name: str) -> str:
-        """A name for the file that opens it from the current folder."""
-        return name if self.folder == os.getcwd() else os.path.normpath(os.path.join(self.folder, name))
-
-    def staleness(self, file: IndexedFile) -> Staleness | None:
-        """None if the file still has the content that was indexed."""
-        name = self.located(file.name)
-        if not file.stamp or (now := stamp(name)) == file.stamp:
-            return None
-        return "missing" if not now else "changed" if digest(name) != file.digest else None
-
-    def differences(self, files: Sequence[IndexedFile]) -> Iterator[str]:
-        """A phrase for each file that is new, changed or missing."""
-        known = {os.path.abspath(self.located(file.name)) for file in files}
-        for file in files:
-            if staleness := self.staleness(file):
-                yield f"{self.located(file.name)} {STALENESS[staleness]}"
-        for folder in filter(os.path.isdir, map(self.located, self.paths)):
-            for name in document_files(folder, lambda _: None):
-                if os.path.abspath(name) not in known and not os.path.islink(name):
-                    yield f"{name} is new"
+    @property
+    def name(self) -> str:
+        """A path that opens it from the current folder: the typed one, if that does."""
+        return self.given if absolute(self.given) == self.path else self.path
 
 
-def save_sources(connection: sqlite3.Connection, paths: Sequence[str], index_folder: str) -> None:
-    """The current folder is stored relative to the index too, so that the two can be moved together."""
-    folders = [os.getcwd()]
-    with suppress(ValueError):  # Windows has no relative path to another drive.
-        folders.insert(0, os.path.relpath(os.getcwd(), index_folder))
+@dataclass
+class Sources:
+    """`by_path` has each source under its `path`. The innermost source that holds a file is its owner.
+
+    `moved` maps a source's path at the last update to its path now, where the two differ. In format 1 a file's stored
+    name may be relative to `base`. `doubts` are the warnings about a source that could be in either of two places.
+    """
+
+    by_path: dict[str, Source] = field(default_factory=dict)
+    selection: Selection = field(default_factory=Selection)
+    moved: dict[str, str] = field(default_factory=dict)
+    base: str = ""
+    doubts: list[str] = field(default_factory=list)
+
+    def owner(self, path: str) -> Source | None:
+        return next((self.by_path[each] for each in with_parents(path) if each in self.by_path), None)
+
+    def located(self, stored_name: str) -> str:
+        """The absolute path now of a file that was stored under that name."""
+        path = os.path.normpath(os.path.join(self.base, stored_name)) if self.base else stored_name
+        old = next((each for each in with_parents(path) if each in self.moved), None) if self.moved else None
+        return path if old is None else self.moved[old] + path[len(old) :]
+
+    def name_of(self, path: str) -> str:
+        """What a file is called in answers and messages."""
+        if (source := self.owner(path)) is None:
+            return path
+        inner = path[len(source.path) :].lstrip(os.sep)
+        return os.path.join(source.name, inner) if inner else source.name
+
+
+def absolute(name: str) -> str:
+    """One spelling for each path. A link that is named itself stays a link, since it may be pointed elsewhere later."""
+    folder, last = os.path.split(name.rstrip(os.sep) or name)
+    return (
+        os.path.realpath(name) if last in ("", os.curdir, os.pardir) else os.path.join(os.path.realpath(folder), last)
+    )
+
+
+def with_parents(path: str) -> Iterator[str]:
+    """The path, and then each folder above it."""
+    yield path
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
+
+
+def save_sources(connection: sqlite3.Connection, sources: Sources, index_folder: str) -> None:
+    """Each path is also stored relative to the index, so that the two can be moved or copied together."""
+    listed = [each._asdict() | {"relative": _relative(each.path, index_folder)} for each in sources.by_path.values()]
+    description = {"folder": index_folder, "sources": listed, **sources.selection._asdict()}
     connection.execute("DELETE FROM sources")
-    connection.execute("INSERT INTO sources VALUES (?)", (json.dumps({"paths": paths, "folders": folders}),))
+    # Compressed for the sake of its checksum.
+    connection.execute("INSERT INTO sources VALUES (?)", (zlib.compress(json.dumps(description).encode()),))
 
 
 def load_sources(connection: sqlite3.Connection, index_folder: str) -> Sources:
-    """Of the stored folders it takes the first in which a path exists."""
+    """With each source where it is now, if the index has moved."""
     if (row := connection.execute("SELECT description FROM sources").fetchone()) is None:
-        return Sources((), os.getcwd())
-    stored = json.loads(row[0])
-    options = [Sources(stored["paths"], os.path.normpath(os.path.join(index_folder, x))) for x in stored["folders"]]
-    return next((each for each in options if any(map(os.path.exists, map(each.located, each.paths)))), options[-1])
+        return Sources()
+    with decoding("the list of its sources"):
+        is_format_1 = isinstance(row[0], str)
+        stored = _from_format_1(json.loads(row[0])) if is_format_1 else json.loads(zlib.decompress(row[0]))
+        selection = Selection((*stored["exclude"],), (*stored["include"],), stored.get("encoding"))
+        sources = Sources({}, selection, base=stored.get("base", ""))
+        for each in stored["sources"]:
+            source = Source(each["given"], each["path"], each["sample"], each["mounts"])
+            if stored["folder"] != index_folder:
+                beside = os.path.normpath(os.path.join(index_folder, each["relative"]))
+                sources.moved[source.path] = path = absolute(_place(source, beside, index_folder, sources.doubts))
+                source = source._replace(path=path)
+            sources.by_path[source.path] = source
+    return sources
 
 
-def indexed_files(connection: sqlite3.Connection, file: int | None = None) -> list[IndexedFile]:
-    """All of them, or the one with that id."""
-    condition, values = ("", ()) if file is None else ("WHERE id = ?", (file,))
-    columns = "id, name, stamp, digest, warnings, id IN (SELECT file FROM documents)"
-    rows = connection.execute(f"SELECT {columns} FROM files {condition}", values)
-    return [IndexedFile(row[0], os.fsdecode(row[1]), row[2], row[3], json.loads(row[4]), bool(row[5])) for row in rows]
+def _place(source: Source, beside: str, index_folder: str, doubts: list[str]) -> str:
+    """`beside` is where the source is if it moved with the index."""
+    if beside == source.path or not os.path.exists(source.path):
+        return beside if os.path.exists(beside) or is_within(beside, index_folder) else source.path
+    if not os.path.exists(beside):
+        return source.path
+    if not source.sample or any(os.path.exists(os.path.join(beside, name)) for name in source.sample):
+        return beside
+    doubts.append(f"the index has moved, and still follows {source.path}, because {beside} has none of its files")
+    return source.path
 
 
-def stamp(name: str) -> str:
-    """It changes whenever the content does, even if a program restores the time of modification. Empty for no file."""
-    try:
-        status = os.stat(name)
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+def _relative(path: str, folder: str) -> str:
+    with suppress(ValueError):  # Windows has no relative path to another drive.
+        return os.path.relpath(path, folder)
+    return path
 
 
-def digest(name: str) -> str:
-    """The content's SHA-256. Empty if it cannot be read, or could be read only once."""
-    if not os.path.isfile(name):
-        return ""
-    content = hashlib.sha256()
-    try:
-        with open(name, "rb") as file:
-            for block in iter(partial(file.read, 1 << 20), b""):
-                content.update(block)
-    except OSError:
-        return ""
-    return content.hexdigest()
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """It has the paths as they were typed, and the folder in which they were: relative to the index, and absolute."""
+    from_index, base = stored["folders"][0], stored["folders"][-1]
+    paths = {os.path.normpath(os.path.join(base, given)): given for given in stored["paths"]}
+    # Only if the update ran in or below the index's folder does that tell where the index was.
+    steps = [] if from_index == os.curdir else from_index.split(os.sep)
+    old_folder = None if os.pardir in steps else os.path.normpath(os.path.join(base, *[os.pardir] * len(steps)))
+    listed = [
+        Source(given, path)._asdict()
+        | {"relative": _relative(path, old_folder) if old_folder else os.path.join(from_index, _relative(path, base))}
+        for path, given in paths.items()
+    ]
+    return {"folder": None, "sources": listed, "exclude": (), "include": (), "base": base}

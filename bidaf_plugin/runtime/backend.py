@@ -5,8 +5,9 @@ from typing import NamedTuple, Protocol
 
 from bidaf_plugin.tasks.task import PreparedQuestion, Rows
 
-# Each side's vectors before and after the contextual layer, for `bidaf explain`.
-VECTORS = ("question_embeddings", "passage_embeddings", "question_states", "passage_states")
+# The vectors for `bidaf explain`: before and after the contextual layer, or else a whole body's input and output.
+STAGES = ("embeddings", "states", "inputs", "outputs")
+VECTORS = tuple(f"{side}_{stage}" for stage in STAGES for side in ("question", "passage"))
 
 
 class NetworkOutput(NamedTuple):

@@ -10,6 +10,7 @@ NAMES = {"accurate": "accurate", "balanced": "default", "default": "default", "f
 # Not a model: it sends each question to the model for its language, and to the English one if there is none.
 AUTO = "auto"
 FOR_LANGUAGE = {ENGLISH: "accurate", CHINESE: "chinese"}
+BIDAF_FOR_LANGUAGE = {ENGLISH: "balanced", CHINESE: "chinese"}
 MODEL_KINDS = "'accurate', 'balanced', 'fast', 'chinese', an exported model or an archive"
 _FOLDER = Path(__file__).resolve().parent.parent / "bundled"
 

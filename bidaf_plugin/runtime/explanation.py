@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaf_plugin.errors import InputError
-from bidaf_plugin.runtime.backend import NetworkOutput
+from bidaf_plugin.runtime.backend import STAGES, NetworkOutput
 from bidaf_plugin.tasks.answers import Answer
 from bidaf_plugin.tasks.ensemble import EnsembleTask
 from bidaf_plugin.tasks.task import PreparedQuestion, Rows, Task
@@ -22,7 +22,7 @@ class Explanation:
     """`attention` holds (T, J) and (T,) weights by name, `pointers` the task's distributions (T,), and `logits`
     those of SPAN_LOGITS that the model has.
 
-    `nearest` holds each question word's nearest passage words, by "embeddings" and by contextual "states".
+    `nearest` holds each question word's nearest passage words, at those of the STAGES that the model has.
     """
 
     answer: Answer
@@ -66,7 +66,7 @@ def explain(task: Task, prepared: PreparedQuestion, output: NetworkOutput, answe
         return {name: rows[row][lengths[: rows[row].ndim]] for name, rows in arrays.items()}
 
     nearest = {}
-    for kind in ("embeddings", "states"):
+    for kind in STAGES:
         if f"question_{kind}" in output.vectors:
             asked, read = (output.vectors[f"{side}_{kind}"][row] for side in ("question", "passage"))
             nearest[kind] = nearest_words(asked[: len(question)], read[: len(window)], window.words())

@@ -23,9 +23,10 @@ def attention_json(explanation: Explanation) -> dict[str, Any]:
 
 def full_output_json(explanation: Explanation, best_span: list[int] | None) -> dict[str, Any]:
     """The keys of allennlp-models' predictor. `best_span` then counts from the first of the `passage_tokens`."""
-    if len(explanation.logits) < len(SPAN_LOGITS) or "context_to_query" not in explanation.attention:
+    attention = explanation.attention.get("context_to_query", explanation.attention.get("self_attention"))
+    if len(explanation.logits) < len(SPAN_LOGITS) or attention is None:
         raise InputError('"full_output" needs a BiDAF span model')
-    output = {"passage_question_attention": explanation.attention["context_to_query"].tolist()}
+    output = {"passage_question_attention": attention.tolist()}
     for side, name in zip(("start", "end"), SPAN_LOGITS, strict=True):
         logits = explanation.logits[name].astype(np.float64)
         output[f"span_{side}_logits"] = logits.tolist()

@@ -4,6 +4,7 @@ Each call reads one window on one thread. Batches gain little on a CPU, and int8
 batch, so that an answer depended on its neighbours. Speed comes from calls in parallel.
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -20,6 +21,8 @@ from bidaf_plugin.text.tokens import Tokens
 _Arrays = dict[str, NDArray]
 _Words = tuple[tuple[str, ...], ...]
 _CACHED_TEXTS = 256
+# Some stored exports give a transformer's attention under BiDAF's names. Only there does a Log node make "similarity".
+_BORROWED_NAMES = re.compile(rb'\x12\nsimilarity\x1a[^"]{0,200}"\x03Log')
 
 
 def onnx_pipeline(model: ExportedModel) -> Pipeline:
@@ -36,6 +39,7 @@ class OnnxBackend:
         self._lexicon = Lexicon(words, pieces, network.piece_tokenizer)
         self._encode = Graph(network.graphs["encode"]) if "encode" in network.graphs else None
         self._read = Graph(network.graphs["read" if self._encode else "network"])
+        self._has_borrowed_names = not self._encode and bool(_BORROWED_NAMES.search(network.graphs["network"]))
         self._cached_inputs = lru_cache(maxsize=_CACHED_TEXTS)(self._inputs)
 
     def run(self, batch: Sequence[PreparedQuestion], with_vectors: bool = False) -> list[NetworkOutput]:
@@ -54,6 +58,10 @@ class OnnxBackend:
                 rows.setdefault(name, []).append(array[0])
         logits = {name: rows.pop(name) for name in list(rows) if name.endswith("_logits")}
         found_vectors = {name: rows.pop(name) for name in VECTORS if name in rows}
+        if not self._encode:  # The body is one graph, with no contextual layer of its own.
+            found_vectors = {name.replace("_states", "_outputs"): each for name, each in found_vectors.items()}
+        if self._has_borrowed_names:
+            rows = {"self_attention": rows["context_to_query"]}
         return NetworkOutput(logits, rows, found_vectors)
 
     def _inputs(self, side: str, texts: _Words, stem_letters: int, with_vectors: bool) -> _Arrays:

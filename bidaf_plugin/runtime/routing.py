@@ -39,6 +39,11 @@ class ByLanguage:
 
 
 def bundled_model_for(question: Question | None) -> str:
-    """The Chinese one if the question or its passage is in Chinese, and otherwise the English one."""
+    """The one that answers by default."""
+    return FOR_LANGUAGE[bundled_language(question)]
+
+
+def bundled_language(question: Question | None) -> str:
+    """Chinese if the question or its passage is in it, and otherwise English."""
     languages = (language_of(question.text), language_of(*question.passages[:3])) if question else ()
-    return FOR_LANGUAGE[CHINESE if CHINESE in languages else ENGLISH]
+    return CHINESE if CHINESE in languages else ENGLISH

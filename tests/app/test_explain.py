@@ -1,4 +1,5 @@
 import json
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -91,3 +92,27 @@ def test_refusals(tiny_archive, tmp_path, capsys):
     assert run(tiny_archive, tmp_path / "a.gif") == run(tiny_archive, tmp_path / "a.png", passage="a " * 1001) == 1
     errors = capsys.readouterr().err
     assert "must end in one of .png" in errors and "1,001 tokens" in errors
+
+
+@pytest.mark.parametrize(
+    "model, name",
+    [
+        ("accurate", "accurate"),
+        ("auto", "accurate"),
+        *((f"fixtures/stored/format_2/joint_bert.{suffix}", "joint_bert.") for suffix in ("tar.gz", "onnx.zip")),
+    ],
+)
+def test_a_transformer_is_named_and_not_drawn_as_bidaf(model, name, tmp_path):
+    svg, html = tmp_path / "a.svg", tmp_path / "a.html"
+    flags = ["--model", model, "--question", "Who ran?", "--passage", "Ida ran.", "--output", str(svg), str(html)]
+    assert bidaf(["explain", *flags]) == 0
+    for text in (" ".join(ElementTree.parse(svg).getroot().itertext()), html.read_text(encoding="utf-8")):
+        assert name in text and "(a transformer)" in text and "Self-attention from the passage" in text
+        assert not re.search("Similarity S|to-context|to-query|contextual layer", text)
+
+
+def test_the_default_is_a_bidaf(tmp_path):
+    assert (
+        bidaf(["explain", "--question", "Who ran?", "--passage", "Ida ran.", "--output", str(tmp_path / "a.html")]) == 0
+    )
+    assert "Model: balanced (BiDAF" in (page := (tmp_path / "a.html").read_text()) and "Similarity S" in page

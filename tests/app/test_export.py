@@ -1,5 +1,6 @@
 import json
 import zipfile
+from itertools import count
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from bidaf_plugin import Answerer, InputError
 from bidaf_plugin.components.archives import export
 from bidaf_plugin.corpora.questions import read_questions
 from bidaf_plugin.onnx_graph import Graph
+from bidaf_plugin.runtime.backend import NetworkOutput
 from bidaf_plugin.runtime.bundled import archive_path
 from bidaf_plugin.runtime.exported import ExportedModel
 from bidaf_plugin.text.lexicon import Lexicon
@@ -97,11 +99,26 @@ def test_the_threshold_and_the_script_are_the_models_own(tmp_path, capsys):
     assert "No good answer" in bidaf(capsys, "ask", "Who built the mill?", "fixtures/notes.txt", "--model", model)[1]
 
 
-@pytest.mark.parametrize("in_int8, status", [([0.11, 0, 0.44, 0.23], 0), ([0.6, 0, 0.44, 0.5], 1)])
-def test_rounding_may_tip_one_input_but_not_most(tiny_archive, tmp_path, capsys, monkeypatch, in_int8, status):
-    differences = iter([0, 0, 0, 0, *in_int8])
-    monkeypatch.setattr(export, "_difference", lambda *outputs: next(differences))
-    assert bidaf(capsys, "export", tiny_archive, "--int8", "--output", tmp_path / "a.zip")[0] == status
+@pytest.mark.parametrize("spoilt_input, spoil", [(None, np.flip), (0, np.flip), (2, np.negative), (3, np.zeros_like)])
+def test_an_int8_export_that_is_wrong_on_one_input_is_not_written(
+    tiny_archive, tmp_path, capsys, monkeypatch, spoilt_input, spoil
+):
+    calls, run = count(-len(export._CHECKED)), export.OnnxBackend.run  # The check in fp32 comes first.
+
+    def spoilt(backend, batch):
+        (output,) = run(backend, batch)
+        logits = {name: [spoil(rows[0])] for name, rows in output.logits.items()}
+        return [output._replace(logits=logits) if next(calls) == spoilt_input else output]
+
+    monkeypatch.setattr(export.OnnxBackend, "run", spoilt)
+    status, _, error = bidaf(capsys, "export", tiny_archive, "--int8", "--output", tmp_path / "a.zip")
+    assert (status == 0) == (spoilt_input is None) == (tmp_path / "a.zip").exists() == ("in int8" not in error)
+
+
+def test_rounding_may_tip_a_model_between_two_answers():
+    torn, tipped = (NetworkOutput({"a": [np.array([*top, *[0.0] * 20])]}, {}, {}) for top in ([9, 8], [8, 9]))
+    found = export._difference(torn, tipped)
+    assert found.probability > 0.4 and all(np.less(found, export._TOLERANCE["int8"]))
 
 
 def test_an_export_that_differs_from_its_archive_is_not_written(tiny_archive, tmp_path, capsys, monkeypatch):

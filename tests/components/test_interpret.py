@@ -112,7 +112,7 @@ def test_every_task_explains_the_score_of_its_answer(experiment):
 
     def loss_at(step):
         def shift(_, __, vectors):
-            return vectors + step * torch.tensor(direction) if vectors.shape[1:] == direction.shape else None
+            return vectors + step * torch.tensor(direction) if vectors.shape[2:] == direction.shape else None
 
         with predictor.get_interpretable_layer().register_forward_hook(shift):
             return float(predictor.get_gradients(instances)[1]["loss"])

@@ -5,9 +5,10 @@ import tarfile
 import tempfile
 
 import pytest
+from allennlp.predictors import Predictor
 
 from bidaf_plugin import Answerer, InputError
-from tests.helpers import ROOT, executable
+from tests.helpers import DEV, ROOT, allennlp, executable
 
 STORED = ROOT / "fixtures/stored/format_1"
 
@@ -22,8 +23,9 @@ def write_tar(path, *members):
     return path
 
 
+@pytest.mark.parametrize("load", [Answerer.load, Predictor.from_path, lambda path: allennlp("evaluate", path, DEV)])
 @pytest.mark.parametrize("kind", ["parent", "absolute", "link", "hard link"])
-def test_nothing_is_written_outside_the_folder(kind, tmp_path, monkeypatch):
+def test_nothing_is_written_outside_the_folder(load, kind, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     outside = tmp_path / "outside"
     members = {
@@ -33,7 +35,7 @@ def test_nothing_is_written_outside_the_folder(kind, tmp_path, monkeypatch):
         "hard link": [("weights.th", {"type": tarfile.LNKTYPE, "linkname": "../a.tar.gz"})],
     }
     with pytest.raises(InputError, match="not a plain file inside"):
-        Answerer.load(write_tar(tmp_path / "a.tar.gz", *members[kind]))
+        load(write_tar(tmp_path / "a.tar.gz", *members[kind]))
     assert [path.name for path in tmp_path.iterdir()] == ["a.tar.gz"]
 
 

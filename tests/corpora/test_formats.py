@@ -281,3 +281,22 @@ def test_an_options_index_from_a_data_frame_with_gaps(tmp_path):
 def test_a_row_of_totals_is_not_an_unanswerable_question(tmp_path):
     with pytest.raises(InputError, match="line 3: the passage is blank"):
         read(tmp_path, EXPORTS["studio.csv"] + ",,7,,1,2,1.5\n")
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ('question\tpassage\nWho ran?\t"Ida ran.\nWho sat?\tTom, 6"\n', ["Who ran?", "Who sat?"]),
+        ('question\tpassage\n"who ran\tIda ran.\nwho is 6"\tTom is.\n', ['"who ran', 'who is 6"']),
+        ('question\tpassage\nWho ran?\t"Who sat?\nIda\tTom\nran."\n', ["Who ran?"]),
+        ('question\tpassage\tid\nWho ran?\t"Ida ran.\nWho sat?\tTom, 6"\n', [None]),
+        ('question,passage\nWho ran?,"Ida ran.\nWho sat?,Tom is 6"\n', [None]),
+        ('question\n"Who ran?\nWho is 6"?\n', ['"Who ran?', 'Who is 6"?']),
+        ('question\n"Who ran?\nWho said hi?"\n', [None]),
+    ],
+)
+def test_a_stray_quote_never_swallows_a_question_silently(tmp_path, text, expected):
+    (tmp_path / "a.tsv").write_text(text)
+    records = [record for _, record in read_questions(tmp_path / "a.tsv", needs_passage=False)]
+    assert [each["question"] if isinstance(each, dict) else None for each in records] == expected
+    assert all("line 2: a quote opens" in each.message for each in records if not isinstance(each, dict))

@@ -239,3 +239,20 @@ def test_a_linked_folder_is_read_once(tmp_path):
     for link, target in {"linked": "../elsewhere", "again": "own", "up": ".", "loop": "loop"}.items():
         (tmp_path / "data" / link).symlink_to(target)
     assert [each.id for each in read_examples(tmp_path / "data")] == ["data/own", "elsewhere"]
+
+
+def test_label_studios_ground_truth_overrules_the_other_annotations(tmp_path):
+    wrong, right = marked(PASSAGE.index("Tom"), "Tom"), marked(START, ground_truth=True)
+    tasks = [
+        studio_task(wrong, right),
+        studio_task(wrong, {"result": [], "ground_truth": True}, task_id=8),
+        studio_task(wrong, right | {"was_cancelled": True}, task_id=9),
+    ]
+    (tmp_path / "a.json").write_text(json.dumps(tasks))
+    header = ["id", "text", "question", "annotator", "annotation_id", "lead_time", "ground_truth", "answer"]
+    rows = [(7, "False", "Tom"), (7, "True", "Zoë"), (8, "False", "Tom"), (8, "True", ""), (9, "False", "Tom")]
+    listed = ([id_, PASSAGE, QUESTION, 1, 1, 1, *rest] for id_, *rest in rows)
+    (tmp_path / "a.csv").write_text(table(header, *listed), encoding="utf-8")
+    for name in ("a.json", "a.csv"):
+        answers = [[label.text for label in each.labels] for each in read_examples(tmp_path / name)]
+        assert answers == [["Zoë"], [], ["Tom"]]

@@ -115,3 +115,14 @@ def test_any_thread_may_write_and_the_signal_handlers_are_put_back(path):
         pool.submit(write, path, "newer").result()
     assert path.read_text() == "newer"
     assert (signal.getsignal(signal.SIGTERM), signal.getsignal(signal.SIGHUP)) == before
+
+
+def test_what_a_killed_process_left_goes_at_the_next_writing(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", ""]) as dead:
+        pass
+    kept = [f".partial-{os.getppid()}-a[1]", f".partial-{dead.pid}-b-a[1]"]
+    for name in (*kept, f".partial-{dead.pid}-a[1]"):
+        (tmp_path / name).touch()
+    with replacing(tmp_path / "a[1]") as partial:
+        partial.write_text("new")
+    assert sorted(os.listdir(tmp_path)) == sorted([*kept, "a[1]"])

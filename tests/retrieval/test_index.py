@@ -3,38 +3,16 @@
 import os
 import pickle
 import shutil
-import signal
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from bidaf_plugin import Index, InputError
-from bidaf_plugin.retrieval import updating
-from tests.helpers import bidaf, write_pdf
-
-MILL = "Who built the mill?"
-
-
-@pytest.fixture
-def docs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("docs").mkdir()
-    Path("docs/mill.md").write_text("# Town\n\nIt is small.\n\n## Mill\n\nThe mill was built by **Ida Marsh**.\n")
-    Path("docs/桥.txt").write_text("石桥是王芳在1932年修建的。\n\n", encoding="utf-8")
-    write_pdf(tmp_path / "docs/chapel.pdf", "A history of the town.", "The chapel was finished in 1410.")
-    return Path("docs")
-
-
-def counts(**given):
-    return {"read": 0, "unchanged": 0, "skipped": 0, "removed": 0} | given
-
-
-def texts(index):
-    return sorted(each["text"] for each in index.search("x", 100))
+from bidaf_plugin import Index
+from bidaf_plugin.retrieval import reading
+from tests.helpers import bidaf
+from tests.retrieval.indexes import MILL, counts, texts
 
 
 @pytest.mark.parametrize("file", [None, "a b?#%.index"])
@@ -52,8 +30,8 @@ def test_search_finds_english_and_chinese_chunks_with_their_places(docs, file):
 def test_an_update_reads_only_what_changed_and_ends_as_a_new_build_does(docs, monkeypatch):
     index = Index("index")
     index.update(docs)
-    read, read_document = [], updating.read_document
-    monkeypatch.setattr(updating, "read_document", lambda name, warn: read.append(name) or read_document(name, warn))
+    read, read_document = [], reading.read_document
+    monkeypatch.setattr(reading, "read_document", lambda name, *more: read.append(name) or read_document(name, *more))
     (docs / "桥.txt").touch()
     assert index.update(docs) == counts(unchanged=3) and not read
 
@@ -112,17 +90,11 @@ def test_skipped_files_are_named_in_every_update_but_the_index_itself_is_not(doc
         assert len(caplog.messages) == 1 and "skipped docs/cut.pdf" in caplog.text
 
 
-def test_a_mistyped_path_does_not_empty_the_index(docs, caplog):
-    (index := Index("index")).update([docs / "mill.md", "docs/*.pdf"])
-    before = texts(index)
-    for paths in ("dosc", [docs / "mill.md", "dosc"], []):
-        with pytest.raises(InputError, match=r"dosc: no such file|no document"):
-            index.update(paths)
-    assert texts(index) == before
-    (docs / "chapel.pdf").unlink()
-    assert index.update([docs / "mill.md", docs / "chapel.pdf"]) == counts(unchanged=1, removed=1)
-    assert index.update(docs / "桥.txt") == counts(read=1, removed=1)
-    assert "chapel.pdf is gone" in caplog.text and "not among these paths, such as docs/mill.md" in caplog.text
+def test_every_skipped_file_is_counted(docs, caplog):
+    for name in ("a.png", "b.exe", "c.zip"):
+        (docs / name).write_bytes(b"\0")
+    (docs / "cut.pdf").write_bytes(b"%PDF-1.4")
+    assert Index().update(docs) == counts(read=3, skipped=4) and caplog.text.count("skipped docs/") == 4
 
 
 def test_other_files_are_neither_overwritten_nor_searched(docs, capsys):
@@ -146,37 +118,8 @@ def test_other_files_are_neither_overwritten_nor_searched(docs, capsys):
     assert "no document" in bidaf(capsys, "index", "empty", "--output", "none")[2] and not Path("none").exists()
 
 
-HALFWAY = """
-import sys
-from bidaf_plugin import Index
-from bidaf_plugin.retrieval import updating
-insert = updating.insert
-def halfway(connection, entry):
-    connection.execute("PRAGMA cache_size = 1")  # So the changes reach the disk.
-    insert(connection, entry)
-    print("waiting", flush=True)
-    sys.stdin.readline()
-updating.insert = halfway
-Index("index").update("docs")
-"""
-
-
-@pytest.mark.parametrize("is_killed", [True, False])
-def test_others_read_the_old_index_during_an_update_and_after_it_is_killed(docs, is_killed):
-    (index := Index("index")).update(docs)
-    old = texts(index)
-    (docs / "mill.md").write_text("The mill was built by Omar Reed.\n\n" * 5_000)
-    with subprocess.Popen([sys.executable, "-c", HALFWAY], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as update:
-        assert update.stdout.readline() == b"waiting\n" and Path("index-wal").stat().st_size
-        assert texts(index) == old
-        update.kill() if is_killed else update.stdin.close()
-    assert update.returncode == (-signal.SIGKILL if is_killed else 0)
-    assert ("Ida Marsh" if is_killed else "Omar Reed") in index.search(MILL, 1)[0]["text"]
-    assert index.update(docs)["read"] == is_killed and sorted(os.listdir()) == ["docs", "index"]
-
-
 def test_several_processes_build_the_same_index_as_one(docs, monkeypatch):
-    monkeypatch.setattr(updating, "_PARALLEL_BYTES", 0)
+    monkeypatch.setattr(reading, "_PARALLEL_BYTES", 0)
     one, two = Index(), Index()
     assert one.update(docs) == two.update(docs, workers=2) and one.search(MILL) == two.search(MILL)
 

@@ -11,10 +11,16 @@ from bidaf_plugin.app.commands.options import (
     add_model_arguments,
     answer_settings,
 )
-from bidaf_plugin.app.output import model_file, printable, refuse_to_overwrite, refuse_to_overwrite_documents
+from bidaf_plugin.app.output import printable
 from bidaf_plugin.errors import InputError
+from bidaf_plugin.overwriting import (
+    model_file,
+    refuse_to_overwrite,
+    refuse_to_overwrite_documents,
+    refuse_to_overwrite_indexed,
+)
 from bidaf_plugin.retrieval.index import Index, path_names
-from bidaf_plugin.retrieval.sources import STALENESS
+from bidaf_plugin.retrieval.indexed_files import STALENESS
 from bidaf_plugin.runtime.bundled import files_read
 from bidaf_plugin.runtime.json_line import json_line
 
@@ -37,6 +43,8 @@ def run(arguments: argparse.Namespace) -> None:
     settings, paths = answer_settings(arguments), path_names(arguments.paths or ())
     refuse_to_overwrite_documents(None, paths)
     refuse_to_overwrite(None, arguments.index, *map(model_file, files_read(arguments.model)))
+    if arguments.index:
+        refuse_to_overwrite_indexed(None, Index(arguments.index))
     if not arguments.json:
         settings["top_k"] = max(arguments.top_k, 2)  # After an abstention comes the best guess.
     answerer = Answerer.load(arguments.model, arguments.threads)

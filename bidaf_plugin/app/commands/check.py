@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
-from bidaf_plugin.app.output import printable, refuse_to_overwrite, skipping_output
+from bidaf_plugin.app.output import printable
 from bidaf_plugin.corpora.example import Example, TaskKind
 from bidaf_plugin.corpora.formats import identify, read_each, read_source
 from bidaf_plugin.corpora.source import BadRecord, Source
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.limits import check_size
+from bidaf_plugin.overwriting import refuse_to_overwrite, skipping_output
 from bidaf_plugin.runtime.json_line import json_line
 from bidaf_plugin.text.alignment import Ambiguous, Unusable, locate
 from bidaf_plugin.text.tokens import is_blank, tokenize

@@ -5,11 +5,12 @@ import logging
 from functools import partial
 
 from bidaf_plugin.app.commands.options import output_path, positive
-from bidaf_plugin.app.output import printable, refuse_to_overwrite_documents
+from bidaf_plugin.app.output import printable
 from bidaf_plugin.corpora.cloze_making.questions import cloze_questions
 from bidaf_plugin.documents.collection import distinct_files, readable_documents
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.writing import streaming
+from bidaf_plugin.overwriting import refuse_to_overwrite_documents
 from bidaf_plugin.retrieval.index import path_names
 from bidaf_plugin.runtime.json_line import json_line
 

@@ -5,15 +5,16 @@ import sys
 from importlib.util import find_spec
 
 from bidaf_plugin.api import load_pipeline
-from bidaf_plugin.app.commands.options import add_model_arguments, output_path
-from bidaf_plugin.app.output import model_file, refuse_to_overwrite, write_page
+from bidaf_plugin.app.commands.options import add_package_argument, output_path
+from bidaf_plugin.app.output import write_page
 from bidaf_plugin.app.reports import panels
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import read_text
+from bidaf_plugin.overwriting import model_file, refuse_to_overwrite
 from bidaf_plugin.runtime.answer_json import answer_json
-from bidaf_plugin.runtime.bundled import AUTO, archive_path, exported_path, files_read
+from bidaf_plugin.runtime.bundled import AUTO, BIDAF_FOR_LANGUAGE, MODEL_KINDS, archive_path, exported_path, files_read
 from bidaf_plugin.runtime.json_line import json_line
-from bidaf_plugin.runtime.routing import bundled_model_for
+from bidaf_plugin.runtime.routing import bundled_language, bundled_model_for
 from bidaf_plugin.tasks.choice import ChoiceTask
 from bidaf_plugin.tasks.question import parse_question
 from bidaf_plugin.text.tokens import tokenize
@@ -24,7 +25,8 @@ _MAX_TOKENS = {"question": 100, "passage": 1_000}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the flags of `bidaf explain`."""
-    add_model_arguments(parser, threads=False)
+    parser.add_argument("--model", help=f"{MODEL_KINDS} (default: the bundled BiDAF for the question's language)")
+    add_package_argument(parser)
     parser.add_argument("--question", required=True, help="the question")
     passage = parser.add_mutually_exclusive_group(required=True)
     passage.add_argument("--passage", help="the text that holds the answer")
@@ -45,7 +47,8 @@ def run(arguments: argparse.Namespace) -> None:
     passage = read_text(arguments.passage_file) if arguments.passage_file else arguments.passage
     record = {"question": arguments.question, "passage": passage}
     question = parse_question(record)
-    chosen = bundled_model_for(question) if arguments.model == AUTO else arguments.model
+    chosen = arguments.model or BIDAF_FOR_LANGUAGE[bundled_language(question)]
+    chosen = bundled_model_for(question) if chosen == AUTO else chosen
     # The bundled English exports lack the vectors from before the contextual layer, so the archives come first.
     model = (archive_path if find_spec("allennlp") else exported_path)(chosen)
     for path in arguments.output:
@@ -68,6 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
                 path,
                 "explanation.html",
                 explanation=explanation,
+                model=panels.model_line(chosen, explanation),
                 words=explanation.passage_words,
                 passage=panels.window_text(explanation),
                 window_note=panels.window_note(explanation),
@@ -77,5 +81,5 @@ def run(arguments: argparse.Namespace) -> None:
                 nearest=panels.nearest_table(explanation),
             )
         else:
-            draw_explanation(explanation, path)
+            draw_explanation(explanation, chosen, path)
     print(json_line(answer_json(question, [explanation.answer]), sys.stdout.encoding))

@@ -32,19 +32,35 @@ def add_package_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_model_arguments(parser: argparse.ArgumentParser, threads: bool = True) -> None:
-    """Adds --model, --include-package and, with `threads`, --threads."""
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds --model, --threads and --include-package."""
     parser.add_argument(
         "--model", default=AUTO, help=f"{MODEL_KINDS} (default: '{AUTO}', the bundled one for each question's language)"
     )
-    if threads:
-        parser.add_argument("--threads", metavar="N", type=int, help="worker threads (default: one for each core)")
+    parser.add_argument("--threads", metavar="N", type=int, help="worker threads (default: one for each core)")
     add_package_argument(parser)
 
 
 def add_index_argument(parser: argparse.ArgumentParser, purpose: str) -> None:
     """Adds --index."""
     parser.add_argument("--index", metavar="FILE", help=f"an index from `bidaf index`, {purpose}")
+
+
+def add_selection_arguments(parser: argparse.ArgumentParser, note: str = "") -> None:
+    """Adds --exclude, --include and --encoding."""
+    for flag, text in (
+        ("--exclude", "leave out the files and folders that match, such as 'drafts' or '*.csv'"),
+        ("--include", "also read the source code, settings or logs that match, such as '*.log'"),
+    ):
+        parser.add_argument(flag, metavar="GLOB", action="append", default=[], help=f"{text}; repeatable{note}")
+    parser.add_argument(
+        "--encoding", metavar="NAME", help=f"of text that is not UTF-8, such as cp1252 or gb18030{note}"
+    )
+
+
+def selection_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those flags, as the keywords of `Index.update` and `Answerer.ask`."""
+    return {key: getattr(arguments, key) for key in ("exclude", "include", "encoding")}
 
 
 def add_answer_arguments(parser: argparse.ArgumentParser, threshold: float | None) -> None:

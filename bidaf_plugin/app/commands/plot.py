@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from bidaf_plugin.app.commands.options import output_path
-from bidaf_plugin.app.output import refuse_to_overwrite
 from bidaf_plugin.app.reports.run_history import history_files, read_history
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import with_wildcards
+from bidaf_plugin.overwriting import refuse_to_overwrite
 
 _FORMATS = (".png", ".svg")
 _SCORES = {"f1": "F1", "accuracy": "accuracy"}

@@ -16,12 +16,12 @@ from bidaf_plugin.app.commands.options import (
     answer_settings,
     output_path,
 )
-from bidaf_plugin.app.output import model_file, refuse_to_overwrite, skipping_output
 from bidaf_plugin.corpora.predictions import holds_only_answers
 from bidaf_plugin.corpora.questions import read_questions
 from bidaf_plugin.corpora.source import BadRecord
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.writing import streaming
+from bidaf_plugin.overwriting import model_file, refuse_to_overwrite, refuse_to_overwrite_indexed, skipping_output
 from bidaf_plugin.retrieval.index import Index
 from bidaf_plugin.runtime.bundled import files_read
 from bidaf_plugin.runtime.json_line import json_line
@@ -46,8 +46,10 @@ def run(arguments: argparse.Namespace) -> None:
     settings = answer_settings(arguments)
     inputs = arguments.input, arguments.index, *map(model_file, files_read(arguments.model))
     refuse_to_overwrite(arguments.output, *inputs, is_earlier_output=holds_only_answers)
-    answerer = Answerer.load(arguments.model, arguments.threads)
     index = Index(arguments.index) if arguments.index else None
+    if index:
+        refuse_to_overwrite_indexed(arguments.output, index)
+    answerer = Answerer.load(arguments.model, arguments.threads)
     in_flight: deque[tuple[str, Any]] = deque()
     misspelt: set[str] = set()
 

@@ -5,13 +5,14 @@ import json
 import logging
 
 from bidaf_plugin.app.commands.options import output_path
-from bidaf_plugin.app.output import refuse_to_overwrite, write_page
+from bidaf_plugin.app.output import write_page
 from bidaf_plugin.app.reports import error_analysis
 from bidaf_plugin.app.reports.error_analysis import Judged
 from bidaf_plugin.corpora.example import Example
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.corpora.predictions import read_predictions
 from bidaf_plugin.errors import InputError
+from bidaf_plugin.overwriting import refuse_to_overwrite
 from bidaf_plugin.text.scoring import score_exact
 
 logger = logging.getLogger(__name__)

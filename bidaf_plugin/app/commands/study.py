@@ -11,13 +11,13 @@ from functools import partial
 from pathlib import Path
 
 from bidaf_plugin.app.commands.options import add_package_argument, output_path, positive
-from bidaf_plugin.app.output import refuse_to_overwrite
 from bidaf_plugin.app.study import runs
 from bidaf_plugin.app.study.plan import SETTINGS, Settings
 from bidaf_plugin.app.study.variants import ENSEMBLE, FULL, VARIANTS, own_variants
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.termination import on_termination
+from bidaf_plugin.overwriting import refuse_to_overwrite
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bidaf_plugin.app.reports.panels import Panel, answer_columns, nearest_table, panels, window_note
+from bidaf_plugin.app.reports.panels import Panel, answer_columns, model_line, nearest_table, panels, window_note
 from bidaf_plugin.app.reports.plotting import drawing, printable
 from bidaf_plugin.runtime.explanation import Explanation
 
@@ -16,18 +16,19 @@ _CELL = 0.19
 _LETTER = 0.075
 
 
-def draw_explanation(explanation: Explanation, path: Path) -> None:
+def draw_explanation(explanation: Explanation, model: str, path: Path) -> None:
     """Saves the heat maps and the table of nearest words, in the format of `path`'s suffix."""
     heat_maps, table = panels(explanation), [[printable(cell) for cell in row] for row in nearest_table(explanation)]
     words = [printable(word) for word in explanation.passage_words]
     answer = explanation.answer
     heading = f"{printable(explanation.question)}  →  {printable(answer.text)}  (probability {answer.score:.2f})"
     width = len(words) * _CELL
-    heading_lines = textwrap.wrap(heading, max(70, int(width / 0.1))) + window_note(explanation).splitlines()
+    whose = printable(model_line(model, explanation))
+    heading_lines = [*textwrap.wrap(heading, max(70, int(width / 0.1))), whose, *window_note(explanation).splitlines()]
     gap = 0.55 + max(map(_width, words))
     height = sum(len(panel.rows) * _CELL + gap for panel in heat_maps) + len(table) * _CELL
 
-    text = heading + "".join(words + [printable(word) for word in explanation.question_words])
+    text = heading + whose + "".join(words + [printable(word) for word in explanation.question_words])
     with drawing(path, (width, height), text) as figure:
         top = height
         _write(figure, 0, top + 0.4, "\n".join(heading_lines), fontsize=12, va="bottom")
@@ -37,7 +38,8 @@ def draw_explanation(explanation: Explanation, path: Path) -> None:
             _draw_panel(axes, panel, words, answer_columns(explanation))
             top -= gap
 
-        _write(figure, 0, top + 0.05, "Nearest passage words, by cosine", fontsize=10, va="bottom")
+        if table:
+            _write(figure, 0, top + 0.05, "Nearest passage words, by cosine", fontsize=10, va="bottom")
         left = 0.0
         for column in zip(*table, strict=True):
             for row, cell in enumerate(column):

@@ -23,6 +23,11 @@ _TEXTS = {
         "Query-to-context attention (the row sums to 1)",
         "The passage words that best match any question word: the softmax of each column's maximum of S.",
     ),
+    "self_attention": (
+        "Self-attention from the passage to the question (each column sums to 1)",
+        "The transformer's last layer to read the whole passage, as the mean over its heads. "
+        "Attention to other words than the question's is left out, and the rest rescaled.",
+    ),
     **{
         direction: (
             f"Attention while reading {direction.replace('_', ' ')} (each column sums to 1)",
@@ -37,7 +42,18 @@ _POINTER_TEXTS = (
 )
 # This many columns fit a laptop's window.
 _COLUMNS_IN_VIEW = 36
-_NEAREST_TITLES = {"embeddings": "Before the contextual layer", "states": "After the contextual layer"}
+_NEAREST_TITLES = {
+    "embeddings": "Before the contextual layer",
+    "states": "After the contextual layer",
+    "inputs": "At the encoder's input",
+    "outputs": "At the encoder's output",
+}
+# What a model is, by the attention that it computes.
+_KINDS = {
+    "self_attention": "a transformer",
+    "similarity": "BiDAF's attention flow",
+    "left_to_right": "attention inside an LSTM",
+}
 _ROW_NAMES = {"query_to_context": "query-to-context", "p1": "start p1", "p2": "end p2"}
 
 
@@ -69,6 +85,12 @@ def panels(explanation: Explanation) -> list[Panel]:
         rows = [_ROW_NAMES.get(name, name) for name in explanation.pointers]
         found.append(Panel(*_POINTER_TEXTS, rows, np.stack(list(explanation.pointers.values()))))
     return found
+
+
+def model_line(name: str, explanation: Explanation) -> str:
+    """Says whose attention a picture shows."""
+    kind = next((f" ({kind})" for key, kind in _KINDS.items() if key in explanation.attention), "")
+    return f"Model: {name}{kind}"
 
 
 def answer_columns(explanation: Explanation) -> range:
@@ -103,7 +125,9 @@ def window_note(explanation: Explanation) -> str:
 
 
 def nearest_table(explanation: Explanation) -> list[tuple[str, ...]]:
-    """Each question word with its nearest passage words, under a header row."""
+    """Each question word with its nearest passage words, under a header row. Empty if there are no vectors."""
+    if not explanation.nearest:
+        return []
     columns = [map(" · ".join, nearest) for nearest in explanation.nearest.values()]
     header = ("Question word", *(_NEAREST_TITLES[kind] for kind in explanation.nearest))
     return [header, *zip(explanation.question_words, *columns, strict=True)]

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from bidaf_plugin.api import Answerer, language_warning
+from bidaf_plugin.api import Answerer, language_warning, model_name
 from bidaf_plugin.app.server.replies import Limits, Reply, encode, refusal
 from bidaf_plugin.app.server.schemas import validate_question
 from bidaf_plugin.app.server.uploads import answer_from_uploads
@@ -124,4 +124,6 @@ def _results(answerer: Answerer, records: list[Any], index: Index | None) -> Ite
             if "error" not in result and (warning := language_warning(answerer, question, result)) not in said:
                 said.add(warning)
                 result["warnings"] = [*result.get("warnings", ()), warning]
+            if "attention" in result:
+                result["attention"]["model"] = model_name(answerer, question)
             yield result

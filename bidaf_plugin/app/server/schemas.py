@@ -88,6 +88,7 @@ class Candidate(BaseModel):
 class Attention(BaseModel):
     """The attention weights by name, for the window of text that holds the best answer."""
 
+    model: str
     question_words: list[str]
     passage_words: list[str]
     offsets: list[tuple[int, int]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -35,8 +35,23 @@ _CHECKED = [
     ("How much was paid, uncharacteristically?", _STORY[47:]),
 ]
 _OPTIONS = ["Ida", "the town of Elwick", "Her son", "nobody knows"]
-# The largest difference in any probability.
-_TOLERANCE = {"fp32": 1e-3, "int8": 0.25}
+_UNLIKELY = 10
+
+
+class _Difference(NamedTuple):
+    """Between two outputs for one input: the largest in any `probability`, and in the `shape` of a distribution.
+
+    `shape` is the distance between the centred logits, relative to the archive's spread. It is 1 for an export that
+    finds everything alike, and about 1.4 for an unrelated one. Logits count only down to _UNLIKELY below the best.
+    """
+
+    probability: float
+    shape: float
+
+
+# For every input. Rounding can tip a model that is torn between two answers, but it leaves the shape as it is.
+_TOLERANCE = {"fp32": _Difference(1e-3, 0.01), "int8": _Difference(0.5, 0.7)}
+_TYPICAL_IN_INT8 = 0.25
 
 
 @torch.no_grad()
@@ -83,19 +98,23 @@ def _questions(pairs: list[tuple[str, str]], windowing: Windowing, has_options: 
 def _check(model: SingleModel, network: ExportedNetwork, batch: list[PreparedQuestion], precision: str) -> float:
     archived, exported = TorchBackend(model), OnnxBackend(network)
     differences = [_difference(*archived.run([prepared]), *exported.run([prepared])) for prepared in batch]
-    # Rounding can tip a model that is undecided, as on a foreign text. A faulty export is off on most inputs.
-    judged = np.median(differences) if precision == "int8" else np.max(differences)
-    if not judged <= _TOLERANCE[precision]:
-        raise InputError(f"in {precision} a probability is {judged:.3g} off the archive's; nothing was written")
-    return max(differences)
+    for prepared, found in zip(batch, differences, strict=True):
+        for (kind, value), most in zip(found._asdict().items(), _TOLERANCE[precision], strict=True):
+            if not value <= most:
+                cause = f"the {kind} of its output for {prepared.question.text!r} is {value:.3g} off the archive's"
+                raise InputError(f"in {precision} {cause}; nothing was written")
+    probabilities = [each.probability for each in differences]
+    if (typical := np.median(probabilities)) > _TYPICAL_IN_INT8:
+        raise InputError(f"in {precision} the median error is {typical:.3g} in probability; nothing was written")
+    return max(probabilities)
 
 
-def _difference(expected: NetworkOutput, actual: NetworkOutput) -> float:
-    """The largest in any probability."""
-    differences = [
-        np.abs(softmax(one) - softmax(other)).max()
-        for name, rows in expected.logits.items()
+def _difference(expected: NetworkOutput, actual: NetworkOutput) -> _Difference:
+    differences = []
+    for name, rows in expected.logits.items():
         # A sequence pointer has a distribution a step, and in torch it stops early.
-        for one, other in zip(np.atleast_2d(rows[0]), np.atleast_2d(actual.logits[name][0]), strict=False)
-    ]
-    return float(np.max(differences))
+        for one, other in zip(np.atleast_2d(rows[0]), np.atleast_2d(actual.logits[name][0]), strict=False):
+            archived, exported = (np.maximum(each - each.max(), -_UNLIKELY) for each in (one, other))
+            shape = np.std(archived - exported) / max(np.std(archived), 0.1)
+            differences.append((np.abs(softmax(one) - softmax(other)).max(), shape))
+    return _Difference(*map(float, np.max(differences, axis=0)))

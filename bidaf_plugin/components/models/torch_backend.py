@@ -13,7 +13,8 @@ from bidaf_plugin.components.data.texts_field import batch_questions
 from bidaf_plugin.components.data.vocabulary_notes import trained_language
 from bidaf_plugin.components.models.losses import by_question
 from bidaf_plugin.components.models.single_model import SingleModel, as_arrays, option_counts
-from bidaf_plugin.runtime.backend import NetworkOutput, joined_backend
+from bidaf_plugin.nn.bodies.separate import SeparateBody
+from bidaf_plugin.runtime.backend import STAGES, NetworkOutput, joined_backend
 from bidaf_plugin.runtime.manifest import Manifest
 from bidaf_plugin.runtime.pipeline import Pipeline
 from bidaf_plugin.tasks.task import PreparedQuestion
@@ -63,11 +64,12 @@ class TorchBackend:
         texts = move_to_device(batch_questions(batch, model.vocab), next(model.parameters()).device)
         logits, states = model.network(texts, option_counts(batch))
         vectors = {}
+        before, after = STAGES[:2] if isinstance(model.body, SeparateBody) else STAGES[2:]
         for side in ("question", "passage") if with_vectors else ():
             if side in states.texts:
-                vectors[f"{side}_states"] = states.texts[side].states
+                vectors[f"{side}_{after}"] = states.texts[side].states
             if (embeddings := model.body.embeddings(texts[side])) is not None:
-                vectors[f"{side}_embeddings"] = embeddings
+                vectors[f"{side}_{before}"] = embeddings
         split = (by_question(as_arrays(tensors), batch) for tensors in (logits, states.attention, vectors))
         return list(map(NetworkOutput, *split))
 

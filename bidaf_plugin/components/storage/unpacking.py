@@ -34,12 +34,7 @@ def unpacked(model: str | Path) -> Iterator[Path]:
         raise InputError(f"{path}: no such file")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        try:
-            _extract(path, folder)
-        except (EOFError, tarfile.TarError, zlib.error, OSError) as error:
-            if getattr(error, "errno", None):  # The disk's fault, and not the archive's.
-                raise
-            raise InputError(f"{path}: not a whole AllenNLP archive ({str(error).splitlines()[0]})") from None
+        extract(path, folder)
         if missing := [needed for needed in _NEEDED if not (folder / needed).is_file()]:
             raise InputError(f"{path}: not a whole AllenNLP archive (it has no {missing[0]})")
         yield folder
@@ -60,13 +55,25 @@ def read_weights(folder: Path) -> dict[str, Tensor]:
     return weights
 
 
-def _extract(path: Path, folder: Path) -> None:
+def extract(path: Path, folder: Path, is_limited: bool = True) -> None:
+    """Writes the archive's regular files into `folder`, a resolved path. Raises InputError for any other member."""
+    try:
+        _extract(path, folder, is_limited)
+    except (EOFError, tarfile.TarError, zlib.error, OSError) as error:
+        if getattr(error, "errno", None):  # The disk's fault, and not the archive's.
+            raise
+        advice = "`allennlp train --recover` writes a run's archive again"
+        raise InputError(f"{path}: not a whole AllenNLP archive ({str(error).splitlines()[0]}); {advice}") from None
+
+
+def _extract(path: Path, folder: Path, is_limited: bool) -> None:
     size = 0
     with tarfile.open(path, "r:gz") as archive:
         for count, member in enumerate(archive, 1):
             size += member.size
-            check_limit(f"{path} unpacks to", size, "bytes or more", MAX_UNPACKED_BYTES)
-            check_limit(f"{path} unpacks to", count, "files or more", MAX_UNPACKED_FILES)
+            if is_limited:
+                check_limit(f"{path} unpacks to", size, "bytes or more", MAX_UNPACKED_BYTES)
+                check_limit(f"{path} unpacks to", count, "files or more", MAX_UNPACKED_FILES)
             if member.isdir():
                 continue
             # Not tarfile's own filter, which Python has only from 3.10.12 and 3.11.4 on.

@@ -15,7 +15,7 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.text.scoring import span_scorer
 
 _ROW_KEYS = {"annotator", "annotation_id", "lead_time"}
-_BOOKKEEPING = _ROW_KEYS | {"id", "created_at", "updated_at", "agreement", "history", ""}
+_BOOKKEEPING = _ROW_KEYS | {"id", "created_at", "updated_at", "agreement", "history", "ground_truth", ""}
 # A web or storage address, or a file that Label Studio itself serves.
 _LINK = re.compile(r"\s*([a-z][a-z\d+.-]{1,20}://\S+|(s3|gs|azure-blob)://.+|/(data|tasks|static)/.+|upload/\S+)\s*")
 _HOLDS_RESULTS = re.compile(r'\[?\{"|\["')
@@ -53,7 +53,15 @@ def _read_json(source: Source) -> Iterator[Example | BadRecord]:
 
 def _read_rows(source: Source) -> Iterator[Example | BadRecord]:
     header = find_header(source)
-    return merged(_examples(source, list(read_rows(source, header) if header else source.records()), _row))
+    rows = list(read_rows(source, header) if header else source.records())
+    fields = [by_plain_key(row) if isinstance(row, dict) else {} for _, row in rows]
+    settled = {str(each["id"]) for each in fields if each.get("id") not in (None, "") and _is_ground_truth(each)}
+    kept = [
+        row
+        for row, each in zip(rows, fields, strict=True)
+        if str(each.get("id")) not in settled or _is_ground_truth(each)
+    ]
+    return merged(_examples(source, kept, _row))
 
 
 def _task(record: dict[str, Any], place: str) -> _Task:
@@ -61,6 +69,7 @@ def _task(record: dict[str, Any], place: str) -> _Task:
     key = first_key(record, ("annotations", "completions"))  # The second is from before version 1.
     annotations = required(record, key, list, place) if key else []
     done = [each for each in annotations if not (isinstance(each, dict) and _is_cancelled(each))]
+    done = [each for each in done if isinstance(each, dict) and _is_ground_truth(each)] or done
     results = [_result(result) for each in done for result in required(each, "result", list, f"{place}.{key}")]
     unlabelled = None if done else "every annotation was cancelled" if annotations else _NO_ANNOTATION
     return _Task(record.get("id"), data, results, unlabelled)
@@ -68,6 +77,11 @@ def _task(record: dict[str, Any], place: str) -> _Task:
 
 def _is_cancelled(annotation: dict[str, Any]) -> bool:
     return bool(annotation.get("was_cancelled") or annotation.get("skipped"))
+
+
+def _is_ground_truth(annotation: dict[str, Any]) -> bool:
+    """Such an annotation overrules its task's others. In CSV the flag is text."""
+    return str(annotation.get("ground_truth")).lower() in ("true", "1")
 
 
 def _result(entry: Any) -> _Result:

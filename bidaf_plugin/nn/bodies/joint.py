@@ -11,8 +11,8 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.nn.bodies.body import Body
 from bidaf_plugin.nn.embedding.piece_sequences import PieceLayout, Template, piece_owners
 from bidaf_plugin.nn.embedding.texts import Texts
-from bidaf_plugin.nn.interaction.directions import context_to_query, query_to_context
 from bidaf_plugin.nn.interaction.interaction import Encoded, Interaction, PassageStates, Selection
+from bidaf_plugin.nn.sequences import without_padding
 
 
 class PieceStates(NamedTuple):
@@ -30,6 +30,7 @@ class JointBody(Body):
     """[U ; H] = Transformer([CLS] question [SEP] passage [SEP]), with a word's vector the mean over its pieces.
 
     U (B, J, width), H (B, T, width). Then G, M = interaction(H, U), or without one G = M = H.
+    Without one, `self_attention` (B, T, J) is how each passage word shares its attention among the question's words.
     """
 
     def __init__(self, width: int, template: Template, interaction: Optional[Lazy[Interaction]] = None) -> None:
@@ -92,13 +93,8 @@ class JointBody(Body):
             return self.interaction(H, U, mask, question_mask)._replace(**more)
         attention = {}
         if pieces.question_attention is not None:
-            # With this S, BiDAF's context-to-query attention is the transformer's own.
-            S = (layout.word_pairs(pieces.question_attention) + 1e-9).log()
-            attention = {
-                "similarity": S,
-                "context_to_query": context_to_query(S, question_mask),
-                "query_to_context": query_to_context(S, mask, question_mask),
-            }
+            shares = layout.word_pairs(pieces.question_attention) + 1e-9
+            attention = {"self_attention": without_padding(shares.log(), question_mask[:, None]).softmax(dim=2)}
         return PassageStates(H, H, mask, attention, **more)
 
 

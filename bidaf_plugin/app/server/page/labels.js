@@ -3,7 +3,7 @@
 const CHINESE = {
   "Ask a text · BiDAF": "向文本提问 · BiDAF",
   "Ask a text": "向文本提问",
-  "BiDAF finds the words that answer your question.": "BiDAF 从文本中找出回答问题的文字。",
+  "A reading model finds the words that answer your question.": "阅读理解模型从文本中找出回答问题的文字。",
   Examples: "示例",
   "Examples:": "示例：",
   "A mill": "磨坊（英文）",
@@ -20,6 +20,10 @@ const CHINESE = {
   "Show the attention": "显示注意力",
   "The text, with the answer marked": "标出答案的文本",
   Attention: "注意力",
+  "Context-to-query attention": "文章到问题的注意力",
+  "The transformer's self-attention from the text to the question": "Transformer 从文本到问题的自注意力",
+  "Attention while reading left to right": "从左向右阅读时的注意力",
+  "Model: {}": "模型：{}",
   "Each column is a word of the text. Darker cells are the question words that it attends to.":
     "每一列是文本中的一个字或词。格子颜色越深，它对问题中该字词的注意力越高。",
   "For this map, the model read the text around this answer again.": "为绘制此图，模型重新阅读了答案附近的文本。",

@@ -20,6 +20,11 @@ const EXAMPLES = {
     "青川镇的石桥建于1906年，由当地商人林守义主持修建。桥长42米，共有三个桥洞。1954年的洪水冲毁了南侧桥墩，两年后才修复。如今石桥只供行人通行。",
   ],
 };
+const ATTENTION_TITLES = {
+  context_to_query: "Context-to-query attention",
+  self_attention: "The transformer's self-attention from the text to the question",
+  left_to_right: "Attention while reading left to right",
+};
 const RUNNERS_UP = 4;
 // The room that a request keeps for its question.
 const QUESTION_BYTES = 10000;
@@ -204,10 +209,12 @@ async function attendTo(answer, characters, attention, question) {
   if (reply) showAttention(reply.attention, { start: answer.start - from, end: answer.end - from }, true);
 }
 
-function showAttention({ question_words, passage_words, offsets, weights }, { start = null, end }, isExcerpt = false) {
+function showAttention({ model, question_words, passage_words, offsets, weights }, { start = null, end }, isExcerpt = false) {
   const isMatrix = ([name, values]) => name !== "similarity" && Array.isArray(values[0]);
-  const matrix = Object.entries(weights).find(isMatrix)?.[1];
+  const [kind, matrix] = Object.entries(weights).find(isMatrix) ?? [];
   if (!matrix) return;
+  byId("heat-title").textContent = label(ATTENTION_TITLES[kind] ?? "Attention");
+  byId("model").textContent = label("Model: {}", model);
   const rows = question_words.map((word, j) => {
     const cells = passage_words.map((other, t) => {
       const cell = element("td", { title: `${other} → ${word}: ${matrix[t][j].toFixed(2)}` });
