@@ -10,6 +10,7 @@ from typing import Any, TypedDict, cast
 
 from bidaf_plugin.documents.collection import NO_DOCUMENT, read_documents
 from bidaf_plugin.documents.document import Document
+from bidaf_plugin.documents.selection import Selection
 from bidaf_plugin.errors import InputError, needs_allennlp
 from bidaf_plugin.retrieval.index import Index, Paths, check, index_of, path_names
 from bidaf_plugin.runtime.bundled import AUTO, MODEL_KINDS, exported_path
@@ -117,19 +118,27 @@ class Answerer:
         *,
         threshold: float | None = None,
         max_answer_tokens: int | None = None,
+        exclude: str | Iterable[str] = (),
+        include: str | Iterable[str] = (),
+        encoding: str | None = None,
     ) -> dict[str, Any]:
         """Answers from an Index, or from one file or folder or several. `threshold` is by default the model's own.
 
-        The files may be text, Markdown, HTML, DOCX or PDF. Each answer also has its `file`, `heading` and `sentence`,
-        and its `line` or `page` if the format has them. Skipped files are logged.
+        Each answer also has its `file`, `heading` and `sentence`, and its place in the file, such as `line` or `page`.
+        For files, `exclude`, `include` and `encoding` are as in `Index.update`. Skipped files are logged.
         """
         settings: dict[str, Any] = {"top_k": top_k, "threshold": threshold, "max_answer_tokens": max_answer_tokens}
         settings |= {"question": question, "use_model_threshold": threshold is None}
         asked = parse_question(settings, has_index=True)
         pipeline = self._router(asked)
+        selection = Selection.of(exclude, include, encoding)
         if isinstance(source, Index):
+            if any(selection):
+                raise InputError(
+                    "exclude, include and encoding choose the files to read; for an index, give them to its update"
+                )
             return pipeline.answer_from(source, asked, self.threads)
-        documents = _read(path_names(source))
+        documents = _read(path_names(source), selection)
         if pipeline.manifest.task.answers_with_spans:
             return pipeline.answer_from(index_of(documents), asked, self.threads)
         whole = list(documents)
@@ -189,8 +198,8 @@ def model_name(answerer: Answerer, record: dict[str, Any]) -> str:
     return bundled_model_for(parse_question(record, has_index=True)) if name == AUTO else name
 
 
-def _read(paths: list[str]) -> Iterator[Document]:
-    documents = read_documents(paths, logger.warning)
+def _read(paths: list[str], selection: Selection) -> Iterator[Document]:
+    documents = read_documents(paths, logger.warning, selection)
     if (first := next(documents, None)) is None:
         raise InputError(NO_DOCUMENT)
     return chain([first], documents)

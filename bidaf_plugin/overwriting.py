@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bidaf_plugin.corpora.formats import companions, data_files
 from bidaf_plugin.documents.collection import document_files
+from bidaf_plugin.documents.selection import USUAL, Selection
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.writing import check_writable
 from bidaf_plugin.retrieval.index import Index, indexed_paths
@@ -38,11 +39,11 @@ def refuse_to_overwrite(
                 raise InputError(f"{clash} is one of the inputs{other_name}; choose another name for the output")
 
 
-def refuse_to_overwrite_documents(output: Path | None, paths: Iterable[str]) -> None:
+def refuse_to_overwrite_documents(output: Path | None, paths: Iterable[str], selection: Selection = USUAL) -> None:
     """As `refuse_to_overwrite`, for files and folders of documents. An empty file has nothing to lose."""
     written = _written(output)
     for path in paths if written else ():
-        for name in document_files(path, lambda _: None):
+        for name in document_files(path, lambda _: None, selection):
             if _identity(name) in written and os.path.getsize(name):
                 refuse_to_overwrite(output, name)
 

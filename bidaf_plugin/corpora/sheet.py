@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from bidaf_plugin.corpora.keys import QUESTION_KEYS, answer_key, first_key, passage_key, plain_key
 from bidaf_plugin.corpora.source import BadRecord, Source
 from bidaf_plugin.errors import InputError
+from bidaf_plugin.files.delimited import are_quoted, numbered_rows, unquoted_lines
 from bidaf_plugin.files.reading import read_lines
-from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS
 
 _SEPARATORS = ",\t;|"
 _LONGEST_HEADER = 10_000
@@ -49,9 +49,7 @@ def read_rows(source: Source, found: Header) -> Iterator[tuple[str, dict[str, An
     used = first_key(names, QUESTION_KEYS), passage_key(names), answer_key(names)
     if repeated := [name for name in used if name and names.count(name) > 1]:
         raise InputError(f"{source.name}: two columns are named {repeated[0]!r}; rename one")
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_PASSAGE_CHARACTERS))
-    # Spreadsheets quote cells between tabs. Other programs do not, and a quote is then part of the text.
-    quoted = separator != "\t" or _is_quoted(source, header, len(names))
+    quoted = separator != "\t" or are_quoted(_cells(source, header, "\t", quoted=True), len(names))
     try:
         for line, cells in _cells(source, header, separator, quoted):
             place = f"{source.name}, line {line}"
@@ -72,30 +70,7 @@ def _cells(source: Source, header: str, separator: str, quoted: bool) -> Iterato
     """Each row below the header, with the number of its first line."""
     lines = read_lines(source.name)
     above = next(number for number, line in enumerate(lines, 1) if line.rstrip("\r\n") == header)
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(
-        lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=f"{separator} " in header
-    )
-    line = above + 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(f"line {line}: {error}") from None
-
-
-def _is_quoted(source: Source, header: str, columns: int) -> bool:
-    """Not if the quotes are unbalanced, or would join lines that are each a whole row."""
-
-    def joins_rows(cells: list[str]) -> bool:
-        lines = _lines_of(cells, "\t")
-        return columns > 1 and len(lines) > 1 and all(len(each) == columns for each in lines)
-
-    try:
-        return not any(joins_rows(cells) for _, cells in _cells(source, header, "\t", quoted=True))
-    except csv.Error:
-        return False
+    yield from numbered_rows(lines, separator, quoted, f"{separator} " in header, above + 1)
 
 
 def _has_swallowed_a_question(cells: list[str], separator: str, names: list[str]) -> bool:
@@ -103,16 +78,9 @@ def _has_swallowed_a_question(cells: list[str], separator: str, names: list[str]
     column = names.index(first_key(names, QUESTION_KEYS) or "")
     asks = [
         len(line) > column and len(line) >= min(2, len(names)) and line[column].rstrip('" ').endswith(("?", "？"))
-        for line in _lines_of(cells, separator)
+        for line in unquoted_lines(cells, separator)
     ]
     return any(asks[1:]) and asks[0]
-
-
-def _lines_of(cells: list[str], separator: str) -> list[list[str]]:
-    """The rows that these cells would be without their quotes."""
-    if not any("\n" in cell or "\r" in cell for cell in cells):
-        return [cells]
-    return [line.split(separator) for line in re.split(r"[\r\n]+", separator.join(cells)) if line.strip()]
 
 
 def cell_value(cell: str) -> Any:

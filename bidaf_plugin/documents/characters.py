@@ -7,7 +7,9 @@ from functools import cached_property
 
 from bidaf_plugin.text.tokens import UNSPACED
 
-_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+# Stands where two texts touch on the page and yet are apart. It becomes a space between digits, and else nothing.
+SOFT_GAP = "\u2063"
+_INVISIBLE = f"\u00ad\u200b\u2060\ufeff{SOFT_GAP}"
 # Unicode has no decomposition for these radicals, which stand for whole characters in text from PDFs.
 _RADICALS = dict(
     zip(
@@ -21,7 +23,9 @@ LOOKALIKE = re.compile(f"[{_INVISIBLE}\u2e80-\u2fd5\uf900-\ufaff\ufb00-\ufb06]|[
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _BREAK_IN_CHINESE = re.compile(f"(?<=[{UNSPACED}])[ \t]*\n[ \t]*(?=[{UNSPACED}“‘])")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_DIGIT = "0-9⁰¹²³⁴-⁹₀-₉¼-¾"
+_GAP_IN_DIGITS = re.compile(f"(?<=[{_DIGIT}]){SOFT_GAP}+(?=[{_DIGIT}])")
+_NOTE_AFTER_YEAR = re.compile(r"(?<=\b(?:1[1-9]|20)\d\d)[⁰¹²³⁴-⁹]+(?:,[⁰¹²³⁴-⁹]+)*")
 _PREFIXES = frozenset("cross half ill non self well twenty thirty forty fifty sixty seventy eighty ninety".split())
 
 BULLETS = "•◦▪▫‣⁃●○■□·∙\uf0a7\uf0b7"
@@ -41,17 +45,20 @@ def usual_form(lookalike: str) -> str:
 
 def normalize(text: str) -> str:
     """`text` with the usual form of each lookalike. Unlike NFKC, it keeps ², ½ and Chinese punctuation."""
-    return text if text.isascii() else LOOKALIKE.sub(lambda match: usual_form(match.group()), text)
+    if text.isascii():
+        return text
+    return LOOKALIKE.sub(lambda match: usual_form(match.group()), _GAP_IN_DIGITS.sub(" ", text))
 
 
 def flowed(text: str) -> str:
-    """`text` normalised, on one line. White space becomes one space, and a line break inside Chinese nothing."""
-    return " ".join((text if text.isascii() else _BREAK_IN_CHINESE.sub("", normalize(text))).split())
+    """`text` normalised, on one line. White space becomes one space, and a line break inside Chinese nothing.
 
-
-def superscript(text: str) -> str:
-    """Raised digits, so that 10³ is not read as 103."""
-    return text.translate(_SUPERSCRIPTS)
+    A year has no power, so digits that are raised after one are a note's mark, and go into brackets.
+    """
+    if not text.isascii():
+        text = _BREAK_IN_CHINESE.sub("", normalize(text))
+        text = _NOTE_AFTER_YEAR.sub(lambda mark: f" [{unicodedata.normalize('NFKC', mark[0])}]", text)
+    return " ".join(text.split())
 
 
 def is_unspaced(character: str) -> bool:

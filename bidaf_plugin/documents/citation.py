@@ -15,6 +15,8 @@ _SENTENCE_BREAK = re.compile(
 )
 _LINE_BREAK = re.compile(r"\n")
 _SENTENCE_REACH = 300
+# The keys that say where in its file an answer stands. A format has those that suit it.
+PLACE_KEYS = ("sheet", "row", "slide", "cell", "line", "page")
 
 
 def citation(document: Document, start: int, end: int) -> dict[str, Any]:
@@ -44,8 +46,10 @@ def place(document: Document, start: int, end: int) -> dict[str, Any]:
         cited["start"], cited["end"] = source_span(document, start, end)
         cited["line"] = bisect_right(document.line_starts, cited["start"])
     elif document.page_turns:
-        cited["page"] = document.page(start)
+        cited[document.unit] = document.page(start)
     headings = document.blocks[document.block_index(start)].headings if document.blocks else ()
+    if document.unit == "row":
+        cited["sheet"] = headings[0]
     return cited | {"heading": headings[-1] if headings else None}
 
 

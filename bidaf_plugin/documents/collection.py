@@ -1,11 +1,15 @@
 """Reads the documents in a user's files and folders."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from urllib.parse import unquote
 
-from bidaf_plugin.documents.document import Document, Warn
-from bidaf_plugin.documents.formats import format_by_content, format_by_name, not_a_document, other_kind
-from bidaf_plugin.documents.plain_text import PLAIN_TEXT
+from bidaf_plugin.documents.document import Document, File, Warn
+from bidaf_plugin.documents.formats import format_by_name, is_document, not_a_document, other_kind, parse
+from bidaf_plugin.documents.formats.plain_text import PLAIN_TEXT
 from bidaf_plugin.documents.selection import USUAL, Selection, is_within
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import read_bytes, walk
@@ -13,6 +17,7 @@ from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS, check_limit
 from bidaf_plugin.text.tokens import is_blank
 
 NO_DOCUMENT = "there is no document to read"
+_MAX_STYLE_SHEET_BYTES = 3_000_000
 
 
 def read_documents(paths: Iterable[str], warn: Warn, selection: Selection = USUAL) -> Iterator[Document]:
@@ -75,7 +80,7 @@ def document_files(
             skip(f"skipped {name}: a link that leads out of the folder is read only if you name it")
         elif real and (selection.excludes(real, top) or f"{os.sep}." in real[len(top) :]):
             skip(f"skipped {name}: a link to a hidden or excluded file is read only if you name it")
-        elif (format_by_name(name) or selection.includes(name, path)) and os.path.isfile(name):
+        elif (is_document(name) or selection.includes(name, path)) and os.path.isfile(name):
             yield name
         else:
             skip(f"skipped {not_a_document(name, other_kind(name))}")
@@ -85,17 +90,27 @@ def read_document(name: str, warn: Warn, encoding: str | None = None) -> Documen
     """One file. Raises InputError if it cannot be read or has no text."""
     if not os.path.exists(name):
         raise InputError(f"{name}: no such file")
-    return parse_document(name, read_bytes(name, (format_by_name(name) or PLAIN_TEXT).max_bytes), warn)
+    content = read_bytes(name, (format_by_name(name) or PLAIN_TEXT).max_bytes)
+    return _with_text(File(name, content, warn, encoding, partial(_style_sheet, os.path.dirname(name))))
 
 
-def parse_document(name: str, content: bytes, warn: Warn) -> Document:
-    """As `read_document`, for a file's content."""
-    try:
-        document = format_by_content(content, name).read(name, content, warn)
-    except InputError:
-        raise
-    except Exception as error:  # A library may raise anything for a damaged file, which must not stop the others.
-        raise InputError(f"{name}: cannot be read ({type(error).__name__}: {str(error)[:200]})") from None
+def parse_document(name: str, content: bytes, warn: Warn, encoding: str | None = None) -> Document:
+    """As `read_document`, for a file's content. Nothing is read from the disk."""
+    return _with_text(File(name, content, warn, encoding))
+
+
+def _style_sheet(folder: str, link: str) -> bytes | None:
+    """One that a page links by a relative path, as a saved page does."""
+    path = unquote(re.split("[?#]", link)[0])
+    if re.match(r"[/\\]|\w+:", path) or not path.lower().endswith(".css"):
+        return None
+    with suppress(InputError):
+        return read_bytes(name, _MAX_STYLE_SHEET_BYTES) if os.path.isfile(name := os.path.join(folder, path)) else None
+    return None
+
+
+def _with_text(file: File) -> Document:
+    document = parse(file)
     if is_blank(document.text):
-        raise InputError(f"{name}: holds no text")
+        raise InputError(f"{file.name}: holds no text")
     return document

@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from bidaf_plugin.errors import InputError
+from bidaf_plugin.files.reading import decode_text
+from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS
+
 Warn = Callable[[str], None]
 BlockKind = Literal["heading", "paragraph", "item", "row", "code"]
 
@@ -47,7 +51,8 @@ class Document:
     """`text` is what the model reads. It has no markup, and `blocks` are its parts in reading order.
 
     `source` is the decoded file, if that is text. For a plain text file, `shifts` are the pairs of offsets into `text`
-    and `source` from which the two agree again after an edit. `page_turns` are pairs of an offset and its page.
+    and `source` from which the two agree again after an edit. `page_turns` are pairs of an offset and its page,
+    and `unit` is what the format has in place of pages: a slide, a notebook's cell or a sheet's row.
     """
 
     name: str
@@ -56,6 +61,7 @@ class Document:
     source: str | None = None
     shifts: tuple[tuple[int, int], ...] = ()
     page_turns: tuple[tuple[int, int], ...] = ()
+    unit: str = "page"
 
     def block_index(self, offset: int) -> int:
         """The index of the last block that starts at or before that character, or 0."""
@@ -71,14 +77,36 @@ class Document:
         return [0, *(each.end() for each in LINE_END.finditer(self.source or ""))]
 
 
-class DocumentFormat(NamedTuple):
-    """`read` takes a file's name, its content and a function for warnings.
+class File(NamedTuple):
+    """What a format reads. `encoding` is for text that is not UTF-8, and `linked` gives a linked style sheet."""
 
-    A file is of this format if its name has one of the `suffixes`. Without such a name, `recognises` judges by content.
-    """
+    name: str
+    content: bytes
+    warn: Warn
+    encoding: str | None = None
+    linked: Callable[[str], bytes | None] = lambda _: None
+
+    def text(self) -> str:
+        """The content, for a format that is text."""
+        try:
+            text = decode_text(self.content, self.name)
+        except InputError as error:
+            if self.encoding is None:
+                raise InputError(f"{error}, or name its encoding with --encoding") from None
+            try:
+                text = self.content.decode(self.encoding)
+            except UnicodeError as other:
+                raise InputError(f"{self.name}: neither UTF-8 nor {self.encoding} text ({other})") from None
+        if "\0" in text:
+            raise InputError(f"{self.name}: not a text file")
+        return text
+
+
+class DocumentFormat(NamedTuple):
+    """A file is of this format if its name has one of the `suffixes`. Otherwise `recognises` judges by content."""
 
     name: str
     suffixes: tuple[str, ...]
-    read: Callable[[str, bytes, Warn], Document]
-    max_bytes: int
-    recognises: Callable[[bytes], bool]
+    read: Callable[[File], Document]
+    recognises: Callable[[bytes], bool] = lambda _: False
+    max_bytes: int = 4 * MAX_PASSAGE_CHARACTERS

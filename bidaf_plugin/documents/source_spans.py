@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from bidaf_plugin.documents.characters import normalize
 from bidaf_plugin.documents.document import Block, Document
-from bidaf_plugin.documents.plain_text import shifted
+from bidaf_plugin.documents.formats.plain_text import shifted
 
 _TEXT = r"(?P<entity>&#?\w{1,32};)|(?P<text>[^\W_]{1,200}|[\u2e80-\u2fd5])"
 _MARKUP = (

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from bidaf_plugin.documents.characters import normalize
+from bidaf_plugin.documents.choices import chosen
 from bidaf_plugin.documents.document import Block, Cell, Document
+from bidaf_plugin.documents.tables import GROUP
 from bidaf_plugin.text.names import whole_names
 from bidaf_plugin.text.stop_words import STOP_WORDS
 from bidaf_plugin.text.tokens import STEM_LETTERS, UNSPACED
@@ -36,10 +38,11 @@ _ASKS_FOR_A_NAME = re.compile(r"^(?:which|what(?! does| is the| happens)|how (?:
 _Span = tuple[int, int]
 
 
-def fit_span(document: Document, start: int, end: int, question: str) -> _Span:
+def fit_span(document: Document, start: int, end: int, question: str) -> _Span | None:
     """The span to give as the answer to `question`, where the model chose `start` to `end`.
 
     It is the whole list if the question asks for that, or the table cell whose row and column the question names.
+    Among a form's options it is the ticked one, or None if there is none.
     Otherwise it is the model's span, cut to the block or cell that holds most of it, and with no name cut in two.
     """
     if not document.blocks:
@@ -47,6 +50,8 @@ def fit_span(document: Document, start: int, end: int, question: str) -> _Span:
     touched = range(document.block_index(start), min(document.block_index(end - 1) + 2, len(document.blocks)))
     index = max(touched, key=lambda each: _shared(document.blocks[each], start, end))
     block, question = document.blocks[index], normalize(question).strip().lower()
+    if (ticked := chosen(document, index, start, end, question, _stems)) != (start, end):
+        return ticked
     if block.cells:
         return _described_entry(document, index, question) or _table_cell(document, index, start, end, question)
     start, end = whole_names(document.text, *_cut(block, start, end))
@@ -91,7 +96,7 @@ def _described_entry(document: Document, index: int, question: str) -> _Span | N
     rows_with = Counter(word for words in described for word in words)
     fits = [sum(1 / rows_with[word] for word in sorted(words)) for words in described]
     best = max(range(len(rows)), key=lambda each: (fits[each], rows[each] == row))
-    name = rows[best].cells[0]
+    name = next(cell for cell in rows[best].cells if cell.column != GROUP)
     gives_the_name = set(_WORD.findall(document.text[name.start : name.end].lower())) <= set(_WORD.findall(question))
     unmentioned = (cell for cell in rows[best].cells[1:] if not asked & _words(document, cell))
     asks_for_a_column = any((asked - described[best]) & _stems(cell.heading) for cell in unmentioned)
@@ -103,7 +108,7 @@ def _described_entry(document: Document, index: int, question: str) -> _Span | N
 def _table_cell(document: Document, index: int, start: int, end: int, question: str) -> _Span:
     row, asked = document.blocks[index], _stems(question)
     # A span in a column's heading stands for the value after it.
-    chosen = max(row.cells, key=lambda cell: (max(0, _shared(cell, start, end)), cell.end > start))
+    pointed = max(row.cells, key=lambda cell: (max(0, _shared(cell, start, end)), cell.end > start))
     rows = [document.blocks[each] for each in _siblings(document.blocks, index, row.parents[-1])]
 
     def naming(each: Block) -> frozenset[str]:
@@ -120,22 +125,22 @@ def _table_cell(document: Document, index: int, start: int, end: int, question: 
     its_naming = naming(row)
     named = max([row, *(each for each in rows if naming(each) > its_naming)], key=fit)
     if not any(rows_with[word] < max(2, len(rows)) for word in naming(named)):
-        return _cut(chosen, start, end)
+        return _cut(pointed, start, end)
     # What the question says already is not its answer.
     values = [cell for cell in named.cells if not (_words(document, cell) and _words(document, cell) <= asked)]
     if not values:
-        return _cut(chosen, start, end)
+        return _cut(pointed, start, end)
 
     def column_fit(cell: Cell) -> tuple[int, float, bool]:
         heading = _stems(cell.heading)
         matched = len(heading & (asked - naming(named)))
-        return matched, matched / max(1, len(heading)), cell.column == chosen.column
+        return matched, matched / max(1, len(heading)), cell.column == pointed.column
 
     cell = max(values, key=column_fit)
     if not any(column_fit(cell)) and len(values) > 1:
-        return _cut(chosen, start, end)
+        return _cut(pointed, start, end)
     # In a cell of several sentences the model's span is the better answer.
-    return _cut(cell, start, end) if cell == chosen and cell.end - cell.start > 80 else (cell.start, cell.end)
+    return _cut(cell, start, end) if cell == pointed and cell.end - cell.start > 80 else (cell.start, cell.end)
 
 
 def _whole_list(document: Document, index: int, answer: str, question: str) -> _Span | None:

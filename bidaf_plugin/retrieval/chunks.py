@@ -35,6 +35,9 @@ def chunks(document: Document) -> Iterator[Chunk]:
             if current and (is_full or (has_body and is_heading)):
                 yield current
                 current, size, has_body = None, 0, False
+            # A clause is asked for by its number, which stands before the block.
+            is_numbered = start == block.start and any(map(str.isalnum, block.marker))
+            start = max(0, document.text.rfind(block.marker, max(0, start - 100), start)) if is_numbered else start
             current = Chunk(current.start if current else start, end, block.headings)
             size, has_body = size + piece_size, has_body or not is_heading
     if current:

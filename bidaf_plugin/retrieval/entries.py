@@ -35,7 +35,7 @@ def document_entry(document: Document) -> Entry:
         (indexed("\n".join((title, *headings))), indexed(text[start:end]), start, end)
         for start, end, headings in chunks(document)
     )
-    parts = text, document.blocks, document.source, document.shifts, document.page_turns
+    parts = text, document.blocks, document.source, document.shifts, document.page_turns, document.unit
     content = json.dumps(parts, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass")
     return Entry(document.name, content=zlib.compress(content, 1), chunk_rows=rows)
 
@@ -44,12 +44,12 @@ def document_entry(document: Document) -> Entry:
 def unpack(name: str, content: bytes) -> Document:
     """The document of an entry's `content`."""
     with decoding(f"its copy of {name}"):
-        text, blocks, source, shifts, page_turns = json.loads(zlib.decompress(content))
+        text, blocks, source, shifts, page_turns, *unit = json.loads(zlib.decompress(content))
         blocks = tuple(
             Block(kind, start, end, (*headings,), line, page, (*parents,), marker, (*map(Cell._make, cells),))
             for kind, start, end, headings, line, page, parents, marker, cells in blocks
         )
-    return Document(name, text, blocks, source, (*map(tuple, shifts),), (*map(tuple, page_turns),))
+    return Document(name, text, blocks, source, (*map(tuple, shifts),), (*map(tuple, page_turns),), *unit)
 
 
 def insert(connection: sqlite3.Connection, entry: Entry) -> None:

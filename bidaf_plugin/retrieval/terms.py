@@ -5,6 +5,7 @@ its characters and its pairs of neighbouring characters.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -17,6 +18,7 @@ _GAP = "\x1f"
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _WORD = re.compile(rf"([{UNSPACED}]+)|[^\W_{UNSPACED}]+(?:[-_./:][^\W_{UNSPACED}]+)*")
 _PART = re.compile(r"[^\W_]+")
+_AFTER_A_LETTER = re.compile(r"(?<=[A-Za-z])[₀-₉²³]+")
 _MAX_TERMS = 64
 
 
@@ -24,7 +26,7 @@ def indexed(text: str) -> str:
     """Folded, and with each Chinese character apart."""
     if text.isascii():
         return text
-    text = fold(text.encode(errors="replace").decode())
+    text = _plain(text.encode(errors="replace").decode())
     return _UNSPACED_RUN.sub(lambda run: _GAP + _GAP.join(run.group()) + _GAP, text)
 
 
@@ -44,13 +46,18 @@ def coverage(question: str, text: str) -> float:
     return len(set(_terms(text)).intersection(terms)) / max(1, len(terms))
 
 
+def _plain(text: str) -> str:
+    """CO₂ is typed as CO2."""
+    return _AFTER_A_LETTER.sub(lambda digits: unicodedata.normalize("NFKC", digits[0]), fold(text))
+
+
 def _search_terms(question: str) -> list[str]:
     terms = list(dict.fromkeys(_terms(question)))
     return ([term for term in terms if not STOP_WORDS.issuperset(term.split())] or terms)[:_MAX_TERMS]
 
 
 def _terms(text: str) -> Iterator[str]:
-    for word in _WORD.finditer(fold(text).lower()):
+    for word in _WORD.finditer(_plain(text).lower()):
         parts = _PART.findall(word.group())
         if word.group(1):
             yield from (" ".join(pair) for run in parts for pair in pairwise(run))

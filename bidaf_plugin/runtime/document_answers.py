@@ -34,7 +34,8 @@ def combined(question: Question, hits: Sequence[Hit], found: Sequence[Sequence[A
             if answer.characters:
                 start, end = (hit.start + each for each in answer.characters)
                 score = math.exp(hit.logit / _TEMPERATURE - log_normaliser) * answer.score
-                spans.append(in_document(hit, *fit_span(hit.document, start, end, question.text), score))
+                if span := fit_span(hit.document, start, end, question.text):
+                    spans.append(in_document(hit, *span, score))
     best = [each._replace(score=math.sqrt(each.score)) for each in _distinct(pooled(spans))]
     # A model that can abstain does so only if it finds nothing in any chunk.
     abstentions = [answers[0] for answers in found if not answers[0].text]

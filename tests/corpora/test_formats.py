@@ -297,6 +297,6 @@ def test_a_row_of_totals_is_not_an_unanswerable_question(tmp_path):
 )
 def test_a_stray_quote_never_swallows_a_question_silently(tmp_path, text, expected):
     (tmp_path / "a.tsv").write_text(text)
-    records = [record for _, record in read_questions(tmp_path / "a.tsv", needs_passage=False)]
+    records = [record for _, record in read_questions(tmp_path / "a.tsv", lambda _: False, False)]
     assert [each["question"] if isinstance(each, dict) else None for each in records] == expected
     assert all("line 2: a quote opens" in each.message for each in records if not isinstance(each, dict))

@@ -1,14 +1,15 @@
 import pytest
 
 from bidaf_plugin.documents.citation import citation
-from bidaf_plugin.documents.formats import format_by_content
+from bidaf_plugin.documents.document import File
+from bidaf_plugin.documents.formats import parse
 
 
 @pytest.fixture
 def read():
-    def read(content, name=None):
+    def read(content, name=None, warn=lambda _: None, **more):
         content = content.encode() if isinstance(content, str) else content
-        return format_by_content(content, name).read(name or "the file", content, lambda _: None)
+        return parse(File(name or "the file", content, warn, **more))
 
     return read
 

@@ -8,7 +8,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from bidaf_plugin.documents import docx as docx_format
+from bidaf_plugin.documents import package
 from bidaf_plugin.errors import InputError
 
 
@@ -73,7 +73,7 @@ def test_changes_are_accepted_and_hidden_text_is_left_out(read, texts):
 def test_the_limit_is_on_the_unpacked_size(read, monkeypatch):
     word = docx.Document()
     word.add_paragraph("a" * 2_000_000)
-    monkeypatch.setattr(docx_format, "MAX_XML_BYTES", 1_000_000)
+    monkeypatch.setattr(package, "MAX_XML_BYTES", 1_000_000)
     content = saved(word)
     assert len(content) < 100_000
     with pytest.raises(InputError, match=r"a\.docx: unpacks to 2,00.* the limit is 1,000,000"):

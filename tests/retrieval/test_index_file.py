@@ -57,7 +57,8 @@ def test_no_word_of_a_dropped_text_stays_in_the_file(docs, how):
         ),
         (
             "a.html",
-            "<script>zyxa</script><p hidden>zyxb</p>\n<!-- built it --><a href=zyxc>It</a>\nZo&euml; <b>Ma</b>rsh built it.",
+            "<script>zyxa</script><p hidden>zyxb</p>\n<!-- built it --><a href=zyxc>It</a>\n"
+            "Zo&euml; <b>Ma</b>rsh built it.",
         ),
     ],
 )
@@ -190,8 +191,8 @@ def test_a_flipped_bit_anywhere_gives_a_result_or_a_clear_error(docs, monkeypatc
 
 def test_no_fault_in_a_reader_stops_a_build(docs, monkeypatch, caplog):
     with monkeypatch.context() as patch:
-        patch.setattr("bidaf_plugin.documents.markdown._render", lambda _: 1 / 0)
-        assert Index().update(docs) == counts(read=2, skipped=1) and "mill.md: cannot be read (Zero" in caplog.text
+        patch.setattr("bidaf_plugin.documents.formats.markdown._render", lambda _: 1 / 0)
+        assert Index().update(docs) == counts(read=2, skipped=1) and "be read (Zero" in caplog.text
     monkeypatch.setattr(reading, "_PARALLEL_BYTES", 0)
     monkeypatch.setattr(reading, "read_entry", crash_on_the_mill)
     monkeypatch.syspath_prepend(ROOT)

@@ -1,4 +1,4 @@
-"""Answer a question from text, Markdown, HTML, DOCX and PDF files."""
+"""Answer a question from your documents: text, Markdown, HTML, PDF, Office files and more."""
 
 import argparse
 import sys
@@ -9,9 +9,12 @@ from bidaf_plugin.app.commands.options import (
     add_answer_arguments,
     add_index_argument,
     add_model_arguments,
+    add_selection_arguments,
     answer_settings,
+    selection_settings,
 )
 from bidaf_plugin.app.output import printable
+from bidaf_plugin.documents.citation import PLACE_KEYS
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.overwriting import (
     model_file,
@@ -31,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     # With nargs="*", argparse would not take paths that follow a flag.
     parser.add_argument("paths", metavar="PATH", nargs="+", help="files, or folders of them").required = False
     add_index_argument(parser, "in place of the paths")
+    add_selection_arguments(parser)
     add_model_arguments(parser)
     add_answer_arguments(parser, threshold=None)
     parser.add_argument("--json", action="store_true", help="print the answer's JSON")
@@ -48,7 +52,9 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.json:
         settings["top_k"] = max(arguments.top_k, 2)  # After an abstention comes the best guess.
     answerer = Answerer.load(arguments.model, arguments.threads)
-    result = answerer.ask(arguments.question, paths or Index(arguments.index), **settings)
+    result = answerer.ask(
+        arguments.question, paths or Index(arguments.index), **settings, **selection_settings(arguments)
+    )
     if arguments.json:
         print(json_line(result, sys.stdout.encoding))
         return
@@ -63,8 +69,8 @@ def _shown(answer: dict[str, Any]) -> str:
     bold = f"\033[1m{text}\033[0m" if sys.stdout.isatty() else text
     if "file" not in answer:
         return f"{bold}\n  score {answer['score']:.2f}"
-    position = "".join(f", {unit} {answer[unit]}" for unit in ("line", "page") if unit in answer)
-    heading = f', under "{answer["heading"]}"' if answer["heading"] else ""
+    position = "".join(f", {unit} {answer[unit]}" for unit in PLACE_KEYS if unit in answer)
+    heading = f', under "{answer["heading"]}"' if answer["heading"] not in (None, answer.get("sheet")) else ""
     stale = f" (the file {STALENESS[answer['stale']]})" if "stale" in answer else ""
     place = printable(f"{answer['file']}{position}, score {answer['score']:.2f}{heading}{stale}")
     if answer.get("evidence"):

@@ -4,10 +4,11 @@ import argparse
 import logging
 from functools import partial
 
-from bidaf_plugin.app.commands.options import output_path, positive
+from bidaf_plugin.app.commands.options import add_selection_arguments, output_path, positive, selection_settings
 from bidaf_plugin.app.output import printable
 from bidaf_plugin.corpora.cloze_making.questions import cloze_questions
 from bidaf_plugin.documents.collection import distinct_files, readable_documents
+from bidaf_plugin.documents.selection import Selection
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.writing import streaming
 from bidaf_plugin.overwriting import refuse_to_overwrite_documents
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the flags of `bidaf cloze`."""
     parser.add_argument("paths", metavar="PATH", nargs="+", help="English or Chinese documents, or folders of them")
     parser.add_argument("--output", metavar="FILE", type=output_path, required=True, help="the JSON Lines to write")
+    add_selection_arguments(parser)
     parser.add_argument(
         "--per-passage", metavar="N", type=positive, default=4, help="questions for each 500 words (default: 4)"
     )
@@ -38,11 +40,12 @@ def run(arguments: argparse.Namespace) -> None:
     if not 0 <= arguments.summaries <= 1:
         raise InputError("--summaries must be from 0 to 1")
     paths, count = path_names(arguments.paths), 0
-    refuse_to_overwrite_documents(arguments.output, paths)
+    selection = Selection.of(**selection_settings(arguments))
+    refuse_to_overwrite_documents(arguments.output, paths, selection)
     # Listed before the output is opened, which may lie in one of the folders.
-    names = list(distinct_files(paths, logger.warning))
+    names = list(distinct_files(paths, logger.warning, selection))
     with streaming(arguments.output) as output:
-        for name, document in readable_documents(names, logger.warning):
+        for name, document in readable_documents(names, logger.warning, selection.encoding):
             number, warn = 0, partial(logger.warning, "%s: %s", name)
             records = cloze_questions(document, arguments.per_passage, arguments.summaries, warn)
             for number, record in enumerate(records, 1):

@@ -8,7 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bidaf_plugin.api import Answerer, cores
-from bidaf_plugin.app.commands.options import add_index_argument, add_model_arguments
+from bidaf_plugin.app.commands.options import (
+    add_index_argument,
+    add_model_arguments,
+    add_selection_arguments,
+    selection_settings,
+)
 from bidaf_plugin.app.server import has_serve_extra
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.termination import on_termination
@@ -31,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the flags of `bidaf serve`."""
     parser.add_argument("paths", metavar="PATH", nargs="*", help="documents for the questions that have no passage")
     add_index_argument(parser, "in place of the paths")
+    add_selection_arguments(parser)
     add_model_arguments(parser)
     parser.add_argument(
         "--host", default="127.0.0.1", help="the address to listen on (default: %(default)s, this machine only)"
@@ -73,6 +79,10 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError(f"{flag} must be positive")
     if arguments.paths and arguments.index:
         raise InputError("name either the files to serve or an --index")
+    if any(selection_settings(arguments).values()) and not arguments.paths:
+        raise InputError(
+            "--exclude, --include and --encoding choose among the paths; for an index, give them to `bidaf index`"
+        )
     limits = Limits(
         body_bytes=arguments.max_body_bytes,
         waiting_requests=arguments.max_waiting,
@@ -102,6 +112,6 @@ def _served_index(arguments: argparse.Namespace) -> Iterator[Index | None]:
     with on_termination(folder.cleanup), folder:
         index = Index(arguments.index or os.path.join(folder.name, "index"))
         if arguments.paths:
-            index.update(arguments.paths, workers=cores(), progress=True)
+            index.update(arguments.paths, **selection_settings(arguments), workers=cores(), progress=True)
         check(index)
         yield index

@@ -10,7 +10,9 @@ from bidaf_plugin.api import Answerer, language_warning, model_name
 from bidaf_plugin.app.server.replies import Limits, Reply, encode, refusal
 from bidaf_plugin.app.server.schemas import validate_question
 from bidaf_plugin.app.server.uploads import answer_from_uploads
-from bidaf_plugin.documents.formats import format_by_content
+from bidaf_plugin.documents.document import File
+from bidaf_plugin.documents.formats import parse
+from bidaf_plugin.documents.selection import Selection
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import decode_text, parse_json
 from bidaf_plugin.retrieval.index import Index
@@ -62,10 +64,10 @@ def answer(answerer: Answerer, limits: Limits, body: bytes, index: Index | None 
     return Reply(status, b"[" + b", ".join(parts) + b"]" if is_list else parts[0])
 
 
-def extract_text(name: str, _: Answerer, limits: Limits, body: bytes) -> Reply:
+def extract_text(name: str, encoding: str | None, _: Answerer, limits: Limits, body: bytes) -> Reply:
     """The text of the document that `body` holds. Its file `name`, if known, helps to choose the format."""
     warnings: list[str] = []
-    text = format_by_content(body, name).read(name or "the file", body, warnings.append).text
+    text = parse(File(name or "the file", body, warnings.append, Selection.of((), (), encoding).encoding)).text
     most = max(limits.body_bytes, limits.reply_bytes)  # Only a compressed file can exceed this.
     if len(text) > most:
         return refusal(413, f"the text has {len(text):,} characters; the limit is {most:,}")

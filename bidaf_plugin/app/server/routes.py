@@ -20,7 +20,7 @@ from bidaf_plugin.app.server import jobs
 from bidaf_plugin.app.server.access import Access
 from bidaf_plugin.app.server.replies import Limits, Reply, refusal
 from bidaf_plugin.app.server.request_queue import RequestQueue
-from bidaf_plugin.app.server.schemas import ANSWER_BODY, REFUSALS, TEXT_BODY, Answer, Error, Health, Text
+from bidaf_plugin.app.server.schemas import ANSWER_BODY, ENCODING, REFUSALS, TEXT_BODY, Answer, Error, Health, Text
 from bidaf_plugin.app.server.workers import Workers
 from bidaf_plugin.retrieval.index import Index
 
@@ -57,9 +57,10 @@ def make_app(
     async def text(
         request: Request,
         name: Annotated[str, Query(max_length=1_000, description="The file's name, which tells its format.")] = "",
+        encoding: Annotated[str | None, Query(max_length=100, description=ENCODING)] = None,
     ) -> Response:
         """Extracts the text of the document that the body holds."""
-        return _response(await queue.handle(request, partial(jobs.extract_text, name)))
+        return _response(await queue.handle(request, partial(jobs.extract_text, name, encoding)))
 
     @app.get("/health")
     async def health() -> Health:

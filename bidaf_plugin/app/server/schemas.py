@@ -40,11 +40,15 @@ def _field(key: str, schema: Mapping[str, Any]) -> Any:
     return kind | None, Field(None, description=description)
 
 
+ENCODING = "Of text that is not UTF-8, such as cp1252 or gb18030."
+
+
 class Upload(BaseModel):
     """A document to answer from."""
 
     name: Annotated[str, Strict()] = Field(min_length=1, max_length=1_000, description="It tells the format.")
     content: Annotated[str, Strict()] = Field(description="The file's bytes in base64.")
+    encoding: Annotated[str, Strict()] | None = Field(None, max_length=100, description=ENCODING)
 
 
 _UPLOADS = Annotated[list[Upload], Field(min_length=1, fail_fast=True)]
@@ -79,6 +83,10 @@ class Candidate(BaseModel):
     file: str | None = Field(None, description="This key and the following are for an answer from documents.")
     line: int | None = None
     page: int | None = None
+    slide: int | None = None
+    cell: int | None = None
+    sheet: str | None = None
+    row: int | None = None
     heading: str | None = None
     sentence: str | None = None
     evidence: bool | None = Field(None, description="The answer is the sentence that settles a yes/no question.")

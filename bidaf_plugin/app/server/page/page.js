@@ -173,8 +173,9 @@ function showAnswers(answers, isFound, choose) {
 }
 
 // Names the answer's place, and returns its span in its sentence, with that sentence's characters.
-function cite({ answer, sentence, file, line, page, heading, stale }) {
-  const parts = [file, line && label("line {}", line), page && label("page {}", page), heading && label("under “{}”", heading)];
+function cite({ answer, sentence, file, heading, stale, ...place }) {
+  const units = ["sheet", "row", "slide", "cell", "line", "page"].map((unit) => place[unit] && label(`${unit} {}`, place[unit]));
+  const parts = [file, ...units, heading && heading !== place.sheet && label("under “{}”", heading)];
   const note = { changed: "The file has changed since it was indexed.", missing: "The file no longer exists." }[stale];
   byId("place").textContent = `${parts.filter(Boolean).join(", ")}.${note ? ` ${label(note)}` : ""}`;
   const text = answer.split(/\s+/).join(" ");

@@ -1,10 +1,9 @@
-"""The layout of one page: from fragments of text with their places to columns, lines and tables.
+"""The layout of one page: from fragments of text with their places to columns and lines.
 
 Distances are compared in font sizes, so that the page's scale does not matter.
 """
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,15 +11,13 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from bidaf_plugin.documents.builder import MAX_COLUMNS, Row
-from bidaf_plugin.documents.characters import LIST_MARKER, Hyphenation, is_unspaced
+from bidaf_plugin.documents.characters import LIST_MARKER, is_unspaced
+from bidaf_plugin.documents.notation import lowered, raised
 
-_SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})+\.?|[☑☐]")
+_SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})+\.?|[☑☐☒]")
 _GUTTERS_TRIED = 8
 _EDGE_GAPS = 12
 _MAX_DEPTH = 8
-# Lines closer than this overlap, as those of cells that are centred in their row do.
-_OVERLAPPING = 0.85
 
 
 @dataclass(slots=True)
@@ -40,6 +37,20 @@ class Fragment:
     def gap(self, other: "Fragment") -> float:
         """The horizontal distance between the two, negative if they overlap."""
         return max(other.left - self.right, self.left - other.right)
+
+    def attach(self, other: "Fragment", separator: str) -> None:
+        """As `extend`, but for text that is raised or lowered beside the other, which must not join a number."""
+        small, large = sorted((self, other), key=lambda each: (round(each.size, 1), each is self))
+        rise = (large.baseline - small.baseline) / large.size
+        is_script = abs(rise) > (0.12 if small.size < 0.9 * large.size else 0.25) and len(small.text) < 16
+        has_digit = any(map(str.isdigit, self.text[-1:] + small.text))
+        if is_script and has_digit and not other.is_field and (small is other or rise > 0):
+            script = (raised if rise > 0 else lowered)(small.text)
+            self.text = self.text + separator + script if small is other else f"{script} {other.text}"
+            self.size, self.baseline, self.is_bold = large.size, large.baseline, large.is_bold
+            self.right = max(self.right, other.right)
+        else:
+            self.extend(other, separator or " " * (is_script and has_digit))
 
     def extend(self, other: "Fragment", separator: str) -> None:
         """Appends `other`. The longer of the two decides the size and the baseline."""
@@ -85,7 +96,7 @@ def _closed_up(line: Line) -> Line:
         is_marker = LIST_MARKER.fullmatch(last.text + " ") or (last.is_bold and _SECTION_NUMBER.fullmatch(last.text))
         if (gap < 0.4 and not (each.is_field and last.text.endswith(":"))) or (is_marker and gap < 3):
             closed[-1] = replace(last, is_bold=each.is_bold, is_code=each.is_code) if is_marker else replace(last)
-            closed[-1].extend(each, " " if gap > 0.12 or each.is_field else "")
+            closed[-1].attach(each, " " if gap > 0.12 or each.is_field else "")
         else:
             closed.append(each)
     return closed
@@ -133,7 +144,7 @@ def _best_gutter(lines: list[Line]) -> tuple[float, int, int] | None:
 
 def _trimmed(lines: list[Line], first: int, stop: int, x: float) -> tuple[int, int]:
     """Without the headings and other short lines that stand above or below both columns, and do not reach across."""
-    gaps = [index for index in range(first + 1, stop) if _pitch(lines[index - 1], lines[index]) > 1.6]
+    gaps = [index for index in range(first + 1, stop) if line_pitch(lines[index - 1], lines[index]) > 1.6]
 
     def is_apart(part: list[Line], rest: list[Line]) -> bool:
         if all(any(_length(each) > 8 for line in side for each in line) for side in _sides(part, x)):
@@ -153,7 +164,8 @@ def _trimmed(lines: list[Line], first: int, stop: int, x: float) -> tuple[int, i
     return first, stop
 
 
-def _pitch(above: Line, below: Line) -> float:
+def line_pitch(above: Line, below: Line) -> float:
+    """The distance between two lines, in font sizes."""
     return (below[0].baseline - above[0].baseline) / min(above[0].size, below[0].size)
 
 
@@ -197,86 +209,3 @@ def _is_prose(lines: list[Line]) -> bool:
     )
     has_sentences = any(mark in each.text for each in firsts for mark in ".,。，")
     return has_sentences and running_on >= 0.3 * (len(lines) - 1)
-
-
-def lines_and_tables(lines: list[Line], page: int, hyphenation: Hyphenation) -> Iterator[Fragment | list[Row]]:
-    """One column's lines of text and tables, from the top down."""
-    first = 0
-    while first < len(lines):
-        stop, columns = _table_at(lines, first)
-        if stop > first:
-            yield _rows(lines[first:stop], columns, page, hyphenation)
-        else:
-            yield joined(lines[first])
-        first = max(stop, first + 1)
-
-
-def _table_at(lines: list[Line], first: int) -> tuple[int, list[tuple[float, float]]]:
-    """The line after the table that starts at `first`, and the table's columns. It is `first` if none starts there."""
-    if not 1 < len(lines[first]) <= MAX_COLUMNS:
-        return first, []
-    columns, stop = _merged([], lines[first]), first + 1
-    while stop < len(lines):
-        line, pitch = lines[stop], _pitch(lines[stop - 1], lines[stop])
-        wider = _merged(columns, line)
-        if len(wider) < len(columns):  # One cell may run into the next column, if the table goes on below it.
-            below = [each for each in lines[stop + 1 : stop + 3] if len(each) == len(columns) > 2]
-            if pitch > 1.5 or not any(len(_merged(columns, each)) == len(columns) for each in below):
-                break
-            wider = columns
-        if pitch > 4 or not 1 < len(wider) <= MAX_COLUMNS:
-            break
-        if len(line) == 1 and pitch > _OVERLAPPING:  # It must be part of a cell.
-            more_follows = any(len(each) > 1 for each in lines[stop + 1 : stop + 3])
-            is_first_column = line[0].left < wider[0][1]
-            if len(wider) > len(columns) or (pitch > 1.5 and (is_first_column or not more_follows)):
-                break
-        columns, stop = wider, stop + 1
-    if all(each.is_code for line in lines[first:stop] for each in line):
-        return first, []
-    split = [line for line in lines[first:stop] if len(line) > 1]
-    widest = max(one.gap(other) / one.size for line in split for one, other in pairwise(line))
-    # Justified text has wide spaces too, but they do not line up.
-    is_table = len(split) > 2 or widest > 2.5 or any(line[0].text.endswith((":", "：")) for line in split)
-    return (stop, columns) if is_table and len(columns) > 1 else (first, [])
-
-
-def _merged(columns: list[tuple[float, float]], line: Line) -> list[tuple[float, float]]:
-    merged: list[tuple[float, float]] = []
-    for left, right in sorted([*columns, *((each.left, each.right) for each in line)]):
-        if merged and left < merged[-1][1]:
-            merged[-1] = merged[-1][0], max(merged[-1][1], right)
-        else:
-            merged.append((left, right))
-    return merged
-
-
-def _rows(lines: list[Line], columns: list[tuple[float, float]], page: int, hyphenation: Hyphenation) -> list[Row]:
-    lefts = [left for left, _ in columns]
-    bands: list[list[Line]] = []
-    for line in lines:
-        if bands and _pitch(bands[-1][-1], line) < _OVERLAPPING:
-            bands[-1].append(line)
-        else:
-            bands.append([line])
-    pitches = [_pitch(one[-1], other[0]) for one, other in pairwise(bands)]
-    # Where rows are set further apart than the lines of a cell, the spacing tells them apart.
-    tight = min(1.5, 1.12 * min([*pitches, *(_pitch(band[0], band[2]) for band in bands if band[2:])], default=0))
-    is_spaced = min(pitches, default=0) <= tight and sum(pitch > tight for pitch in pitches) > 1
-    rows: list[tuple[list[str], bool]] = []
-    for band, pitch in zip(bands, [0.0, *pitches], strict=True):
-        fragments = [each for line in band for each in line]
-        places = [max(0, bisect_right(lefts, each.left) - 1) for each in fragments]
-        if not rows:
-            continues = False
-        elif is_spaced:
-            runs_on = all(each.text[0].islower() for each in fragments[1:]) or not rows[-1][0][0]
-            continues = pitch <= tight and (len(set(places)) < len(columns) or runs_on)
-        else:
-            continues = pitch < 1.5 and (0 not in places or len(fragments) == 1)
-        if not continues:
-            rows.append(([""] * len(columns), all(each.is_bold for each in fragments)))
-        cells = rows[-1][0]
-        for place, each in zip(places, fragments, strict=True):
-            cells[place] = (hyphenation.join(cells[place], each.text) if cells[place] else "") + each.text
-    return [Row(cells, is_bold, page=page) for cells, is_bold in rows]

@@ -1,4 +1,4 @@
-"""From laid-out pages to a document: running headers go, and lines become paragraphs, across columns and pages."""
+"""From pages to a document: lines become paragraphs across columns and pages, and a running header stands once."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from bidaf_plugin.documents.builder import DocumentBuilder, Row
+from bidaf_plugin.documents.builder import DocumentBuilder
 from bidaf_plugin.documents.characters import LABEL, LIST_MARKER, Hyphenation, is_unspaced
 from bidaf_plugin.documents.document import Document
-from bidaf_plugin.documents.page_layout import Fragment, Line, Page, columns_of, joined, lines_and_tables, lines_of
+from bidaf_plugin.documents.pages.grids import lines_and_tables
+from bidaf_plugin.documents.pages.layout import Fragment, Line, Page, columns_of, joined, lines_of
+from bidaf_plugin.documents.tables import Row
 
 _NUMBER = re.compile(r"\d{1,6}")
 _ROMAN_PAGE = re.compile(r"[ivxlc]{1,7}")
+_PAGE_NUMBERING = r"(?i)(?:page |p\. ?|第 ?)?(?<![\d.,])(?:%s)(?![.,]?\d)(?: ?(?:of|/|页\W*共) ?\d+)?(?: ?页)?"
 _SENTENCE_END = re.compile(r"[.?!:。？！：][\"'”’)）⁰¹²³⁴-⁹]*$")
 _LEADER = re.compile(r"(?: ?\.){4,} ?")
 # These are set like headings, but start no section.
@@ -46,7 +49,7 @@ def flow(name: str, pages: Sequence[Page]) -> Document:
             each.is_code = False
     body_size = sizes.most_common(1)[0][0]
 
-    bodies = _without_running_lines(pages)
+    bodies, running = _without_running_lines(pages)
     columns = [(page.number, column) for page, body in zip(pages, bodies, strict=True) for column in columns_of(body)]
     pitch = _usual_pitch([column for _, column in columns])
     parts: list[_Part] = []
@@ -54,19 +57,31 @@ def flow(name: str, pages: Sequence[Page]) -> Document:
         _append_column(parts, list(_parts(column, number, pitch, hyphenation)), body_size)
 
     builder = DocumentBuilder(name)
+    first = min(running.values(), default=None)
+    before = [text for text, place in running.items() if place == first == (pages[0].number, False)]
+    for text in before:
+        builder.add(text, page=pages[0].number)
     _build(builder, parts, body_size, hyphenation)
-    builder.nest(0)
-    builder.enter_section("", -(10**6))
+    headings = {_letters(each) for block in builder.blocks for each in block.headings[-1:]}
+    builder.leave_sections()
+    for text, (number, _) in running.items():
+        if text not in before and _letters(text) not in headings:
+            builder.add(text, page=number)
     for page in pages:
         builder.add(" ".join(filter(None, page.sideways)), page=page.number)
     return builder.build()
 
 
-def _without_running_lines(pages: Sequence[Page]) -> list[list[Line]]:
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, re.sub(r"(?i)^(?:chapter|appendix) \w+\W", "", text).lower()))
+
+
+def _without_running_lines(pages: Sequence[Page]) -> tuple[list[list[Line]], dict[str, tuple[int, bool]]]:
     """Each page's lines, without those in its margins that come again on nearby pages.
 
-    The first page keeps a header and the last a footer, if it has no page number: there it interrupts nothing.
+    Then the texts of these, without page numbers, each with its first page and whether it stands at the foot.
     """
+    texts: dict[str, tuple[int, bool]] = {}
     bodies = [lines_of(page.fragments) for page in pages]
     margins = [list(_margin_lines(page, lines)) for page, lines in zip(pages, bodies, strict=True)]
     seen: dict[Any, set[int]] = defaultdict(set)
@@ -78,12 +93,17 @@ def _without_running_lines(pages: Sequence[Page]) -> list[list[Line]]:
         nearby = range(page.number - _NEARBY, page.number + _NEARBY + 1)
         running = []
         for line in lines:
-            repeated = [key[0] for key in _keys(page, line) if sum(each in seen[key] for each in nearby) > 1]
-            is_outermost = page is (pages[0] if line[0].baseline < (page.top + page.bottom) / 2 else pages[-1])
-            if repeated and not (is_outermost and repeated == ["text"]):
+            if repeated := [key for key in _keys(page, line) if sum(each in seen[key] for each in nearby) > 1]:
                 running.append(id(line))
+                numbers = [str(key[2] + page.number) for key in repeated if key[0] == "number"]
+                for part in line:
+                    text = re.sub(_PAGE_NUMBERING % "|".join(numbers), " ", part.text) if numbers else part.text
+                    if any(map(str.isalnum, text)) and not _ROMAN_PAGE.fullmatch(text):
+                        texts.setdefault(
+                            text.strip(" |–—-·•"), (page.number, 2 * line[0].baseline > page.top + page.bottom)
+                        )
         body[:] = [line for line in body if id(line) not in running] or body
-    return bodies
+    return bodies, texts
 
 
 def _margin_lines(page: Page, lines: list[Line]) -> Iterator[Line]:
@@ -107,7 +127,7 @@ def _keys(page: Page, line: Line) -> Iterator[tuple[Any, ...]]:
     text, place = joined(line).text, round((line[0].baseline - page.top) / 8)
     yield "text", place, text, round(line[0].size)
     if any(_ROMAN_PAGE.fullmatch(each.text) for each in (line[0], line[-1])):
-        yield "number", place, "Roman"
+        yield "Roman", place
     for number in list(_NUMBER.finditer(text))[:8]:
         offset = int(number.group()) - page.number
         around = text[: number.start()], text[number.end() :]
@@ -189,11 +209,9 @@ def _append_column(parts: list[_Part], column: list[_Part], body_size: float) ->
                 last.margin = column.pop(0).margin  # type: ignore[union-attr]
                 break
         elif isinstance(last, list) and isinstance(first, list) and len(last[0].cells) == len(first[0].cells):
-            repeats_header = first[0].cells == last[0].cells
-            if repeats_header or not first[0].is_header:
-                last += first[repeats_header:]
-                del column[0]
-                break
+            last += [first[0]._replace(is_apart=True), *first[1:]]  # It may still turn out to have headings of its own.
+            del column[0]
+            break
     parts += column
 
 

@@ -4,16 +4,18 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from bidaf_plugin.documents.builder import DocumentBuilder
 from bidaf_plugin.documents.characters import flowed
-from bidaf_plugin.documents.document import LINE_END, Document, DocumentFormat, Warn
-from bidaf_plugin.documents.html import HtmlReader, parse_html
-from bidaf_plugin.documents.plain_text import PLAIN_TEXT, decode_source
+from bidaf_plugin.documents.document import LINE_END, Document, DocumentFormat, File
+from bidaf_plugin.documents.markup.reader import read_html
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.limits import check_limit
 
+# Lines, cells and signs of markup. The parser takes up to 1 kB for each.
+MAX_MARKS = 1_000_000
 MAX_MISSING_CELLS = 500_000
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?=[\w-]+ *[:=])((?:.*\n){1,200}?)\1 *$", re.MULTILINE)
@@ -23,8 +25,11 @@ _SITE_MARKUP = re.compile(
     r"\{%[^{}]{0,300}%\}|\{\{[<%][^{}]{0,300}[>%]\}\}|\{: ?[.#\w][^{}]{0,300}\}|\{#[\w-]+\}|^(?::::+|!!! ) ?\w*",
     re.MULTILINE,
 )
-# Left open, as the placeholder <title> is, one of these would swallow the rest of the file.
-_RAW_TEXT_TAG = re.compile(r"<(script|style|title|textarea|xmp|iframe|noembed|noframes|plaintext)\b", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)((?:\s[^<>]*)?)>")
+_NEEDS_NO_END = frozenset("br hr wbr p li dd dt tr td th thead tbody tfoot col html head body".split())
+# These would pair up as strike-through or emphasis, and join two numbers: 3~5, 2*3, 2**8.
+_NOT_MARKUP = re.compile(r"(?<![~\\])~(?!~)|(?<=\d)[~*]+(?=\d)|(?<=[A-Za-z\d])\*(?=\d)|(?<=\d)\*(?=[A-Za-z])")
+_PROTECTED = str.maketrans("~*", "\ufdd0\ufdd1")
 _DEEP_NESTING = re.compile(r"^[ \t]*(?:>[ \t]*|(?:[-*+]|\d+[.)])[ \t]+){1000}", re.MULTILINE)
 _WIDE_TABLE_RULE = re.compile(r"(?:\|[ \t:]*-[-: \t]*){8}")
 # A heading, a link, bold type, a table's rule, a code fence and a comment.
@@ -65,6 +70,8 @@ def _check_cost(markdown: str, name: str) -> None:
     """The parser takes quadratic time on deep nesting, and memory for each cell that it adds to a short row."""
     if _DEEP_NESTING.search(markdown):
         raise InputError(f"{name}: its elements are nested too deeply")
+    marks = sum(map(markdown.count, "\n|*[<")) + sum(map(markdown.count, "`_")) // 2
+    check_limit(f"{name}: has", marks, "lines, cells and signs of markup", MAX_MARKS)
     missing = end = 0
     for rule in _WIDE_TABLE_RULE.finditer(markdown):
         if rule.start() >= end:
@@ -83,29 +90,45 @@ def _render(markdown: str) -> str:
     if hasattr(extensions, "cjk_friendly_emphasis"):  # comrak 0.0.12, the newest with wheels for Windows, lacks it.
         extensions.cjk_friendly_emphasis = True
     options.sourcepos = options.unsafe_ = True  # "Unsafe" keeps the file's own HTML, which is only read here.
-    html = comrak.render_markdown(markdown, extensions, render_options=options)
-    for tag in {tag.lower() for tag in _RAW_TEXT_TAG.findall(html)}:
-        if f"</{tag}" not in html.lower():
-            html = re.sub(f"<(?={tag}\\b)", "&lt;", html, flags=re.IGNORECASE)
-    return html
+    protected = _NOT_MARKUP.sub(lambda found: found[0].translate(_PROTECTED), markdown)
+    html = comrak.render_markdown(protected, extensions, render_options=options)
+    html = html.replace("\ufdd0", "~").replace("\ufdd1", "*")
+    return _with_placeholders(html) if "<" in markdown else html
+
+
+def _with_placeholders(html: str) -> str:
+    """A bare tag that is never closed, such as <name> or <select>, is a placeholder, and so is text."""
+    unclosed: dict[str, list[re.Match[str]]] = defaultdict(list)
+    for tag in _TAG.finditer(html):
+        if tag[1]:
+            del unclosed[tag[2].lower()][-1:]
+        elif tag[2].lower() not in _NEEDS_NO_END and not tag[3].endswith("/"):
+            unclosed[tag[2].lower()].append(tag)
+    starts = sorted(tag.start() for tags in unclosed.values() for tag in tags if "=" not in tag[3])
+    return "&lt;".join(html[start + 1 : end] for start, end in pairwise([-1, *starts, len(html)]))
 
 
 def _without_site_markup(text: str) -> str:
     return _SITE_MARKUP.sub("", text) if "{" in text or ":::" in text or "!!!" in text else text
 
 
-def _read(name: str, content: bytes, warn: Warn) -> Document:
-    source, builder = decode_source(content, name), DocumentBuilder(name)
+def _read(file: File) -> Document:
+    source, builder = file.text(), DocumentBuilder(file.name)
+    read_markdown(source, builder)
+    return builder.build(source)
+
+
+def read_markdown(source: str, builder: DocumentBuilder, has_lines: bool = True) -> None:
+    """Adds its blocks to the builder. `has_lines` if it is the whole file."""
     markdown = LINE_END.sub("\n", source) if "\r" in source else source
     if front_matter := _FRONT_MATTER.match(markdown):
         if title := _TITLE.search(front_matter.group()):
             line = 1 + markdown.count("\n", 0, title.start())
             builder.add_heading(flowed(title.group(1)).rstrip("\"'"), 1, line)
         markdown = "\n" * front_matter.group().count("\n") + markdown[front_matter.end() :]
-    _check_cost(markdown, name)
+    _check_cost(markdown, builder.name)
     html = _render(markdown.encode(errors="replace").decode())
-    HtmlReader(builder, _Lines(markdown, html), _without_site_markup).read(parse_html(html, name))
-    return builder.build(source)
+    read_html(html, builder, _Lines(markdown, html) if has_lines else lambda _: None, clean=_without_site_markup)
 
 
 def _recognises(content: bytes) -> bool:
@@ -115,4 +138,4 @@ def _recognises(content: bytes) -> bool:
     return not is_page and sum(bool(re.search(sign, start, re.MULTILINE)) for sign in _SIGNS) > 1
 
 
-MARKDOWN = DocumentFormat("Markdown", (".md", ".markdown", ".mdx"), _read, PLAIN_TEXT.max_bytes, _recognises)
+MARKDOWN = DocumentFormat("Markdown", (".md", ".markdown", ".mdx"), _read, _recognises)

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from bidaf_plugin.documents.builder import Outline, looks_like_header
+from bidaf_plugin.documents.builder import Outline
 from bidaf_plugin.documents.characters import LABEL, LIST_MARKER, LOOKALIKE, Hyphenation, is_unspaced, usual_form
-from bidaf_plugin.documents.document import LINE_END, BlockKind, Cell, Document, DocumentFormat, Warn
-from bidaf_plugin.errors import InputError
-from bidaf_plugin.files.reading import decode_text
+from bidaf_plugin.documents.document import LINE_END, BlockKind, Cell, Document, DocumentFormat, File
+from bidaf_plugin.documents.tables import looks_like_header
 from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS, check_limit
 from bidaf_plugin.text.tokens import UNSPACED
 
@@ -39,17 +38,9 @@ class _Stretch(NamedTuple):
     indent: int
 
 
-def decode_source(content: bytes, name: str) -> str:
-    """The text of a file in any format that is text."""
-    source = decode_text(content, name)
-    if "\0" in source:
-        raise InputError(f"{name}: not a text file")
-    return source
-
-
-def _read(name: str, content: bytes, warn: Warn) -> Document:
-    source = decode_source(content, name)
-    check_limit(f"{name}: has", len(source), "characters", MAX_PASSAGE_CHARACTERS)
+def _read(file: File) -> Document:
+    source = file.text()
+    check_limit(f"{file.name}: has", len(source), "characters", MAX_PASSAGE_CHARACTERS)
     parts, shifts, done, length = [], [(0, 0)], 0, 0
     for start, end, replacement in sorted(_edits(source)):
         if start >= done:
@@ -59,7 +50,7 @@ def _read(name: str, content: bytes, warn: Warn) -> Document:
             if end - start != len(replacement):
                 shifts.append((length, end))
     text = "".join([*parts, source[done:]])
-    return Document(name, text, tuple(_outline(text, source, shifts).blocks), source, tuple(shifts))
+    return Document(file.name, text, tuple(_outline(text, source, shifts).blocks), source, tuple(shifts))
 
 
 def shifted(shifts: Sequence[tuple[int, int]], offset: int) -> int:
@@ -188,4 +179,4 @@ def _is_new_paragraph(previous: str, line: str) -> bool:
     return (is_unspaced(previous[-1]) and is_unspaced(line[0])) or bool(LABEL.match(line) and LABEL.match(previous))
 
 
-PLAIN_TEXT = DocumentFormat("text", (".txt", ".text", ".rst"), _read, 4 * MAX_PASSAGE_CHARACTERS, lambda _: True)
+PLAIN_TEXT = DocumentFormat("text", (".txt", ".text", ".rst"), _read, lambda _: True)

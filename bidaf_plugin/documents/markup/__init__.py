@@ -1,0 +1,1 @@
+"""The one reader for every format that can become HTML."""
