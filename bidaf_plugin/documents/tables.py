@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 # A heading is repeated in every row or answer below it, so a longer one is cut there.
@@ -17,7 +17,7 @@ _ROWS_COMPARED = 20
 _MOST_ROWS_ABOVE = 30
 _VALUE = re.compile(r"\W{0,3}\d")
 _YEAR = re.compile(r"\b(?:1[89]|20)\d\d\b(?![.,]\d)")
-_TOTAL = re.compile(r"(?i)(?:grand )?total|合计|总计")
+TOTAL = re.compile(r"(?i)(?:grand )?total|合计|总计")
 
 
 class Merged(Enum):
@@ -73,26 +73,30 @@ def statements(rows: Sequence[Row], has_header: bool = False) -> Iterator[tuple[
         return
     banners = _banners(lines)
     headers = _headers(lines, banners, has_header)
-    titles = {index for index in banners if index + 1 in headers or index < min(headers, default=0)}
+    top, stops = next(iter(headers), 0), dict(pairwise([*headers, len(lines)]))
+    titles = {index for index in banners if index + 1 in headers or index < top}
     # One text above the headings is a title. If the headings come again under others, they all name groups.
     titles = titles if sum(index + 1 in headers for index in titles) < 2 else set()
+
+    def is_total(index: int) -> bool:
+        return index == len(lines) - 1 and bool(TOTAL.match(lines[index].texts[lines[index].own[0]]))
+
     headings: list[str] = []
     group, body = "", 0
     for index, line in enumerate(lines):
         if index in headers:
             body = index + headers[index]
-            stop = next((each for each in headers if each > index), len(lines))
-            before, (headings, unseen) = headings, _headings(lines[index:body], lines[body:stop])
+            data = [lines[n] for n in range(body, stops[index]) if n not in banners]
+            before, (headings, unseen) = headings, _headings(lines[index:body], data)
             group = group if headings == before or index - 1 in banners else ""
             yield from [(line.row, unseen)] if unseen else []
         elif index in banners:
-            text = line.texts[line.own[0]]
-            has_rows = index + 1 < len(lines) and index + 1 not in banners
+            text, first = line.texts[line.own[0]], index + 1 + headers.get(index + 1, 0)
+            has_rows = first < len(lines) and first not in banners and first not in headers and not is_total(first)
             group = text.rstrip(":：") if has_rows and index not in titles and len(text) <= _LONGEST_GROUP else ""
             yield from [] if group else [(line.row, text)]
         elif index >= body:
-            is_outside = index == len(lines) - 1 and _TOTAL.match(line.texts[line.own[0]])
-            yield line.row, [Value(GROUP, "", group)] * bool(group and not is_outside) + _values(line, headings)
+            yield line.row, [Value(GROUP, "", group)] * bool(group and not is_total(index)) + _values(line, headings)
 
 
 def looks_like_header(cells: Sequence[str], below: Sequence[Sequence[str]] = ()) -> bool:
@@ -160,6 +164,8 @@ def _banners(lines: Sequence[_Line]) -> set[int]:
 
     def is_banner(n: int) -> bool:
         line = lines[n]
+        if line.own != [0] and (line.row.is_header or len(line.texts) == 2):  # A heading beside an empty corner.
+            return False
         if n < full[0] or (line.merged(len(line.texts) - 1) is Merged.LEFT and line.own == [0]):
             return True
         is_marked = (line.is_bold and not are_names_bold) or line.texts[0].endswith((":", "："))

@@ -25,13 +25,17 @@ def dictionary(**entries):
     return DictionaryObject({NameObject(f"/{key}"): value(each) for key, each in entries.items()})
 
 
+def shown(x, y, text, size=10):
+    return f"BT /F {size} Tf {x} {800 - y} Td ({text}) Tj ET"
+
+
 def pdf(*pages, turned=False):
-    """Each page is a list of (x, distance from the top, text) or (x, distance, text, size)."""
+    """Each page is a list of (x, distance from the top, text) or (x, distance, text, size), or of operators."""
     writer = pypdf.PdfWriter()
     font = dictionary(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
     for pieces in pages:
         page, stream = writer.add_blank_page(800, 800), DecodedStreamObject()
-        drawn = [f"BT /F {[*size, 10][0]} Tf {x} {800 - y} Td ({text}) Tj ET" for x, y, text, *size in pieces]
+        drawn = [each if isinstance(each, str) else shown(*each) for each in pieces]
         stream.set_data("\n".join(["0 1 -1 0 800 0 cm"] * turned + drawn).encode("cp1252"))
         page.update(dictionary(Resources=dictionary(Font=dictionary(F=font)), Contents=writer._add_object(stream)))
     return writer
@@ -129,3 +133,117 @@ def test_text_thrown_onto_pages_at_random_is_all_read_once(read):
         pages = [[(*place, next(words)) for place in chance.sample(places, chance.randint(1, 90))] for _ in range(2)]
         text = read(saved(pdf(*pages))).text
         assert [word for page in pages for _, _, word in page if word not in text] == []
+
+
+SENTENCE = (60, 100, "The rent is reviewed by a surveyor.")
+TILES = [(x, y) for x in range(20, 700, 70) for y in range(20, 780, 40)]
+
+
+@pytest.mark.parametrize(
+    "pieces, seen",
+    [
+        ([(60, 100, "10"), (71.1, 96, "-5", 7), (80, 100, "cells")], "10⁻⁵ cells"),
+        (
+            [(60, 100, "1902"), (82.2, 96, "4", 7), (86.2, 100, ", H"), (99, 102, "2", 7), (103, 100, "O")],
+            "1902 [4], H₂O",
+        ),
+        (["BT /F 10 Tf 60 700 Td (10) Tj 4 Ts (5) Tj 0 Ts ( cells) Tj ET"], "10⁵ cells"),
+        ([(60, 96, "4", 7), (64, 100, "1902 was wet.")], "⁴ 1902 was wet."),
+        ([(60, 100, "Add 3"), (88, 96, "1", 7), (88, 104, "2", 7), (96, 100, "cups")], "Add 3 1/2 cups"),
+        ([(60, 100, "Pay 40 90 euros."), "80 703 m 91 703 l S", "94 698.5 m 105 698.5 l S"], "Pay 90 euros."),
+        ([(60, 100, "Over a grid line."), "20 703 m 700 703 l S"], "Over a grid line."),
+        ([SENTENCE, (900, 100, "Outside."), "1 g", (60, 200, "White."), "3 Tr 0 g", (60, 300, "Unseen.")], SENTENCE[2]),
+        (["50 690 100 30 re f 1 g", (60, 100, "White on black.")], "White on black."),
+        ([SENTENCE, *(f"q .8 .6 -.6 .8 {x} {y} cm {shown(0, 800, 'COPY 77')} Q" for x, y in TILES)], SENTENCE[2]),
+        ([SENTENCE, ".8 g", *((x, y, "COPY 77") for x, y in TILES)], SENTENCE[2]),
+    ],
+    ids=range(11),
+)
+def test_words_read_as_they_are_displayed(read, pieces, seen):
+    assert read(saved(pdf(pieces))).text == seen + "\n"
+
+
+def table(top, *rows):
+    return [(60 + 100 * x, top + 18 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row) if text]
+
+
+@pytest.mark.parametrize(
+    "second, expected",
+    [
+        ([("Team", "$50", "20"), ("Max", "$90", "99")], "Plan: Max, Price: $90, Seats: 99"),
+        ([("Plan", "Price", "Seats"), ("Max", "$90", "99")], "Plan: Max, Price: $90, Seats: 99"),
+        ([("Office", "City", "Phone"), ("North", "Oslo", "555")], "Office: North, City: Oslo, Phone: 555"),
+    ],
+)
+def test_a_table_at_the_top_of_a_page_goes_on_or_is_new(read, texts, second, expected):
+    first = table(500, ("Plan", "Price", "Seats"), ("Pro", "$20", "5"), ("Basic", "$5", "1"))
+    said = texts(read(saved(pdf(first, table(200, *second)))))
+    assert said[-1] == expected and len(said) == 3 + (second[0][0] == "Team")
+
+
+@pytest.mark.parametrize("shift", [0, 50])
+def test_headings_over_several_columns_and_group_rows(read, texts, shift):
+    rows = [
+        ("Town", "In", "Out", "In", "Out"),
+        ("North",),
+        ("Oslo", "1", "2", "3", "4"),
+        ("South",),
+        ("Rome", "5", "6", "7", "8"),
+    ]
+    pieces = [(160 + shift, 200, "Spring"), (360 + shift, 200, "Autumn"), *table(218, *rows)]
+    assert (
+        texts(read(saved(pdf(pieces))))[-1]
+        == "South, Town: Rome, Spring In: 5, Spring Out: 6, Autumn In: 7, Autumn Out: 8"
+    )
+
+
+def test_a_running_line_stands_once_without_its_page_number(read, texts, cite):
+    pages = [
+        [(60, 300, f"Text {word}."), (60, 770, f"Contract KX-4471 - Page {n} of 3")] for n, word in enumerate("abc", 1)
+    ]
+    document = read(saved(pdf(*pages)))
+    assert (
+        texts(document) == ["Text a.", "Text b.", "Text c.", "Contract KX-4471"] and cite(document, "KX")["page"] == 1
+    )
+
+
+def test_a_choice_is_read_by_its_label(read, texts):
+    writer = pdf([(60, 100, "Country:")])
+    options = ArrayObject(ArrayObject(map(TextStringObject, each)) for each in (("1", "France"), ("2", "Germany")))
+    settings = {"T": TextStringObject("c"), "V": TextStringObject("2"), "Ff": NumberObject(1 << 17), "Opt": options}
+    field = dictionary(
+        Type="/Annot", Subtype="/Widget", FT="/Ch", Rect=RectangleObject([150, 695, 350, 715]), **settings
+    )
+    fields = ArrayObject([writer.add_annotation(0, field).indirect_reference])
+    writer._root_object.update(dictionary(AcroForm=dictionary(Fields=fields)))
+    assert texts(read(saved(writer))) == ["Country: Germany"]
+
+
+def test_tightly_set_rows_stay_apart(read, texts):
+    rows = [
+        ("Town", "Pass", "Fee"),
+        ("Adults",),
+        ("Oslo", "Day", "$6"),
+        ("", "Year", "$40"),
+        ("Children",),
+        ("Rome", "Day", "$3"),
+    ]
+    pieces = [(x, 100 + (y - 100) * 2 // 3, text) for x, y, text in table(100, *rows)]
+    assert texts(read(saved(pdf(pieces))))[1:] == [
+        "Adults, Town: Oslo, Pass: Year, Fee: $40",
+        "Children, Town: Rome, Pass: Day, Fee: $3",
+    ]
+
+
+def test_drawn_lines_decide_the_rows_and_the_merged_cells(read, texts):
+    rows = [
+        ("Town", "Pass", "Use"),
+        ("", "Day", "Pool"),
+        ("Oslo", "Week", "Gym"),
+        ("", "Year", "Both"),
+        ("Rome", "Day", "Pool"),
+    ]
+    rules = [f"{left} {695 - 18 * n} m 350 {695 - 18 * n} l S" for n, left in enumerate((50, 150, 150, 50))]
+    assert texts(read(saved(pdf(table(100, *rows) + rules)))) == [
+        f"Town: {town or 'Oslo'}, Pass: {kind}, Use: {use}" for town, kind, use in rows[1:]
+    ]

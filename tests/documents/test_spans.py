@@ -109,3 +109,23 @@ def test_a_span_does_not_cut_a_technical_name_or_leave_a_bracket_open(read, text
 
 def test_the_heading_of_an_empty_column_is_kept(read):
     assert read("| Part | Owner |\n|---|---|\n| wheel | |\n", "a.md").text == "Owner\n\nPart: wheel.\n"
+
+
+@pytest.mark.parametrize(
+    "source, question, chosen, expected",
+    [
+        ("Meal:\n\n☐ Fish\n\n☒ Rice\n\n☐ Soup", "What is the meal?", "Soup", "Rice"),
+        ("Meal: ☐ Fish ☑ Rice ☐ Soup", "What is the meal?", "Fish ☑ Rice", "Rice"),
+        ("Meal: Fish ☐ Rice ☑", "What is the meal?", "Fish", "Rice"),
+        ("Meal: ☐ Fish ☐ Rice", "What is the meal?", "Fish", None),
+        ("- [x] Book hall\n- [ ] Send cards by May", "What is still open?", "Book hall", "Send cards by May"),
+        ("- [x] Book hall\n- [ ] Send cards by May", "When are cards sent?", "May", "May"),
+        ("|Ask|Yes|No|\n|-|-|-|\n|Pets|☐|☑|", "Any pets?", "Yes", "No"),
+        ("|Meal|Chosen|\n|-|-|\n|Fish|☐|\n|Rice|☑|", "Which meal?", "Fish", "Rice"),
+        ("Ida cooks. Meal: ☐ Fish ☑ Rice", "Who cooks?", "Ida", "Ida"),
+    ],
+)
+def test_among_options_the_answer_is_the_ticked_one(read, source, question, chosen, expected):
+    document = read(source, "a.md")
+    span = fit_span(document, start := document.text.index(chosen), start + len(chosen), question)
+    assert (span and document.text[slice(*span)]) == expected

@@ -119,7 +119,17 @@ def test_html_is_read_as_a_browser_shows_it(read, texts, cite):
     assert [cite(document, words)["line"] for words in ("Zoë", "10³ acres", "5 m", "6 m")] == [3, 4, 7, 8]
 
 
-@pytest.mark.parametrize("label, codec, text", [("ISO-8859-1", "cp1252", "Zoë’s"), ("gb2312", "gbk", "孙立新")])
+@pytest.mark.parametrize(
+    "label, codec, text",
+    [
+        *((label, "cp1252", "Zoë’s €5–10") for label in ("ISO-8859-1", "latin1", "us-ascii")),
+        ("gb2312", "gb18030", "孙立新𠀀"),
+        ("x-sjis", "cp932", "①番"),
+        ("iso-2022-jp", "iso2022_jp", "番号"),
+        ("latin1", "utf-8", "Zoë"),
+        ("utf-16", "utf-8", "Zoë"),
+    ],
+)
 def test_html_may_declare_its_encoding(read, label, codec, text):
     assert read(f'<meta charset="{label}"><p>{text}'.encode(codec), "a.html").text == text + "\n"
 
@@ -157,8 +167,12 @@ def test_a_repeated_word_is_cited_where_it_stands(read, cite):
         ("a.html", "<div>a" * 5_000, "nested too deeply"),
         ("a.md", "|a" * 500 + "|\n" + "|-" * 500 + "|\n" + "|b\n" * 5_000, "the limit is 500,000"),
         ("a.html", "<table><tr><td>a<td>b<tr>" + "<td colspan=900>c" * 9, "the limit is 1,000"),
+        ("a.html", "<table>" + "<tr><td>a<td>b" * 500_001, "cells; the limit is 1,000,000"),
+        ("a.html", "<b>a</b>" * 2_000_001, "elements; the limit is 2,000,000"),
+        ("a.md", "|a|b|\n|-|-|\n" + "|c|d|\n" * 250_000, "signs of markup; the limit is 1,000,000"),
+        ("a.csv", "a," * 4_000_001, "separators; the limit is 4,000,000"),
     ],
-    ids=range(4),
+    ids=range(8),
 )
 def test_a_small_file_that_would_cost_much_is_refused(read, name, content, cause):
     with pytest.raises(InputError, match=f"{name}: .*{cause}"):

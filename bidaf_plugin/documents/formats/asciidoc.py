@@ -25,7 +25,8 @@ _BUILT_IN = {"nbsp": " ", "sp": " ", "empty": "", "plus": "+", "deg": "°", "til
 _INLINE = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"\[\.?line-through\]##?[^#]*##?|\[\[[^\[\]]*\]\]|image:[^\s\[]+\[[^\]]*\]| \+$", ""),
+        (r"\[\.?line-through\][#*]+[^#*]*[#*]+|\[\[[^\[\]]*\]\]|image:[^\s\[]+\[[^\]]*\]| \+$", ""),
+        (r"(?:stem|latexmath|asciimath):\[([^\]]*)\]", r" \1"),
         (r"footnote:[\w-]*\[([^\]]*)\]", r" (\1)"),
         (
             r"(?:link:|xref:|mailto:|https?://|kbd:|btn:|pass:)[^\s\[]*\[([^\]]+?)\^?\]|&lt;&lt;[^,&]*,\s*([^&]*)&gt;&gt;",
@@ -46,7 +47,7 @@ _Lines = Iterator[tuple[int, str]]
 class _Converter:
     def __init__(self, file: File) -> None:
         self._file, self._attributes = file, dict(_BUILT_IN)
-        self._counters: dict[str, Iterator[int]] = {}
+        self._counters: dict[str, Iterator[str]] = {}
 
     def blocks(self, source: str) -> Iterator[tuple[int, str]]:
         """Each block's depth in a list, and its markup. A paragraph's or an item's tag stays open for further lines."""
@@ -115,10 +116,12 @@ class _Converter:
         """A mark that is new opens a deeper list, and a known one goes back to its list."""
         kind = "1." if mark[0].isdigit() else "a." if mark[0].islower() else "A." if mark[0].isupper() else mark
         start = re.search(r"start=(\d{1,9})", settings)
-        self._counters.setdefault(kind, count(int(start[1]) if start else int(mark[:-1]) if kind == "1." else 1))
+        named = re.search("(?:lower|upper)(?:alpha|roman)|arabic", settings)
+        style = named[0] if named else kind[0] if kind[0].isalnum() else _NUMBERING[len(kind) - 1]
+        first = int(start[1]) if start else int(mark[:-1]) if kind == "1." else 1
+        self._counters.setdefault(kind, (f"{numeral(number, style)}." for number in count(first)))
         self._counters = dict(list(self._counters.items())[: list(self._counters).index(kind) + 1])
-        style = kind[0] if kind[0].isalnum() else _NUMBERING[len(kind) - 1]
-        return f"{numeral(next(self._counters[kind]), style)}." if kind.endswith(".") else "•"
+        return next(self._counters[kind]) if kind.endswith(".") else "•"
 
     def _table(self, lines: list[tuple[int, str]], settings: str, separator: str) -> str:
         cells: list[tuple[int, int, int, str]] = []

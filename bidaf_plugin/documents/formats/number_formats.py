@@ -49,7 +49,7 @@ def displayed(value: Any, number_format: str) -> str:
 def _literal(token: str) -> str:
     if token[0] == "[":  # A colour or a condition, or a currency as in [$€-407].
         return token[2:-1].partition("-")[0] * (token[1] == "$")
-    return {'"': token[1:-1], "\\": token[1:], "_": " ", "*": " "}.get(token[0], token) if token[1:] else token
+    return {'"': token[1:-1], "\\": token[1:], "_": " ", "*": ""}.get(token[0], token) if token[1:] else token
 
 
 def _number(value: float, tokens: list[str]) -> str:

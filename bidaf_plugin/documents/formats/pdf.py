@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from itertools import groupby, islice, pairwise
 from typing import Any
 
 from bidaf_plugin.documents.characters import flowed, is_unspaced
@@ -12,15 +13,17 @@ from bidaf_plugin.documents.document import Document, DocumentFormat, File
 from bidaf_plugin.documents.notation import fraction
 from bidaf_plugin.documents.pages.fields import filled_in
 from bidaf_plugin.documents.pages.flow import flow
-from bidaf_plugin.documents.pages.glyphs import Word, seen_words, turned
+from bidaf_plugin.documents.pages.glyphs import Word, rules_of, seen_words, turned
 from bidaf_plugin.documents.pages.layout import Fragment, Page
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS, MAX_UNPACKED_BYTES, check_limit
 
 MAX_PAGES = 50_000
+_MAX_RULES = 2_000
 
 # PDFium may be called by only one thread at a time, even for different files.
 _PDFIUM = threading.Lock()
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 # In font sizes. A wider gap between two words may separate columns or cells.
 # It depends on the space between them: one in the file, a gap in a file without spaces, or a gap in a file with them.
 _WORD_GAPS = {"": 0.8, "drawn": 0.8, "usual gap": 0.8, "unusual gap": 0.45}
@@ -55,7 +58,8 @@ def _read(file: File) -> Document:
 
 def _page(number: int, page: Any, text: Any, form: Any) -> Page:
     by_direction: dict[int | None, list[Word]] = {}
-    for word in seen_words(page, text):
+    rules = sorted(islice(rules_of(page), _MAX_RULES))
+    for word in seen_words(page, text, rules):
         by_direction.setdefault(word.direction, []).append(word)
     # The page is turned so that most of its text is upright.
     main = max(range(4), key=lambda each: sum(len(word.fragment.text) for word in by_direction.get(each, ())))
@@ -66,13 +70,20 @@ def _page(number: int, page: Any, text: Any, form: Any) -> Page:
         whole = fragment.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         fragment.text, fragment.order = flowed(re.sub("\x02|\xad$", "-", whole).replace("\n", " ")), order
     _, top, _, bottom = turned(main, *page.get_bbox())
-    return Page(number, top, bottom, [each for each in upright if each.text], [each.text for each in sideways])
+    return Page(
+        number,
+        top,
+        bottom,
+        [each for each in upright if each.text],
+        [each.text for each in sideways],
+        rules * (main == 0),
+    )
 
 
 def _fragments(words: list[Word]) -> list[Fragment]:
     """Joins the words of one size and baseline, then a fraction's parts, and then what is raised or lowered."""
     runs = _joined(
-        words,
+        _from_left_to_right(words),
         lambda last, word: abs(word.baseline - last.baseline) < 0.1 * word.size and 0.9 < word.size / last.size < 1.1,
     )
     for index in reversed(range(len(runs) - 1)):
@@ -85,6 +96,18 @@ def _fragments(words: list[Word]) -> list[Fragment]:
             runs[index + 1].fragment, runs[index + 1].is_struck = replace(runs[index].fragment), True
     on_a_line = _joined(runs, lambda last, word: abs(word.baseline - last.baseline) <= 0.6 * max(word.size, last.size))
     return [each.fragment for each in on_a_line if not each.is_struck]
+
+
+def _from_left_to_right(words: list[Word]) -> list[Word]:
+    """Some programs draw a line font by font."""
+    ordered = []
+    for _, group in groupby(words, lambda word: round(word.fragment.baseline)):
+        line = list(group)
+        goes_back = any(one.fragment.left - other.fragment.left > one.fragment.size for one, other in pairwise(line))
+        if goes_back and not any(_RIGHT_TO_LEFT.search(word.fragment.text) for word in line):
+            line = [replace(word, space="usual gap") for word in sorted(line, key=lambda word: word.fragment.left)]
+        ordered += line
+    return ordered
 
 
 def _joined(words: list[Word], belongs: Callable[[Fragment, Fragment], bool]) -> list[Word]:

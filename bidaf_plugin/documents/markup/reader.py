@@ -165,7 +165,7 @@ class _Reader:
             for cell in row.iter("td", "th"):
                 text = Merged.ABOVE if cell.get("data-merged") else self._text(cell)
                 height = whole_number(cell, "rowspan") or MAX_CELLS  # 0 reaches to the end.
-                is_header &= cell.tag == "th" or not text
+                is_header &= cell.tag == "th" or not (text or places)
                 for part in range(min(max(1, whole_number(cell, "colspan")), MAX_COLUMNS)):
                     while column in places:
                         column += 1

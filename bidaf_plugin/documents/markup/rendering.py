@@ -13,7 +13,7 @@ _INLINE = frozenset("a b big cite em font i label small span strong u var".split
 _UNREAD = frozenset(
     "audio canvas datalist defs del desc iframe nav noscript rp rt s script strike style template title video".split()
 )
-_UNREAD_ROLES = ("navigation", "search", "doc-noteref", "doc-backlink")
+_UNREAD_ROLES = ("navigation", "search", "doc-noteref")
 _UNREAD_CLASSES = frozenset(
     "headerlink sr-only visually-hidden screen-reader-text navheader navfooter mw-editsection katex-html "
     "footnote-backref".split()
@@ -165,7 +165,10 @@ def _write_out(element: Any) -> None:
         _set_text(element, f" {element.get('value', '') if kind in _TYPED else ''} ")
     elif tag == "img":
         is_text = re.search("math|latex|emoji", element.get("class", "")) or element.getparent().get("class") == "math"
-        is_text = is_text or next(element.iterancestors("td", "th"), None) is not None
+        if (row := next(element.iterancestors("tr"), None)) is not None:  # Unless it is an icon beside its own name.
+            is_text = is_text or element.get("alt", "").strip("[] ") not in (
+                _text(cell).strip() for cell in row[:3] if cell.find(".//*[@alt]") is None
+            )
         is_shown = is_text and element.get("aria-hidden") != "true" and element.get("alt")
         _set_text(element, f" {element.get('alt')} " if is_shown else SOFT_GAP)
     elif tag != "font":

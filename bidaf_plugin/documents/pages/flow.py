@@ -21,6 +21,7 @@ _SENTENCE_END = re.compile(r"[.?!:。？！：][\"'”’)）⁰¹²³⁴-⁹]*$
 _LEADER = re.compile(r"(?: ?\.){4,} ?")
 # These are set like headings, but start no section.
 _ADMONITIONS = frozenset("note tip hint warning caution important example 注意 提示 警告".split())
+_BOXES = "☐☑☒"
 _MARGIN_LINES = 3
 # How many pages away a running header must come again.
 _NEARBY = 4
@@ -50,11 +51,11 @@ def flow(name: str, pages: Sequence[Page]) -> Document:
     body_size = sizes.most_common(1)[0][0]
 
     bodies, running = _without_running_lines(pages)
-    columns = [(page.number, column) for page, body in zip(pages, bodies, strict=True) for column in columns_of(body)]
+    columns = [(page, column) for page, body in zip(pages, bodies, strict=True) for column in columns_of(body)]
     pitch = _usual_pitch([column for _, column in columns])
     parts: list[_Part] = []
-    for number, column in columns:
-        _append_column(parts, list(_parts(column, number, pitch, hyphenation)), body_size)
+    for page, column in columns:
+        _append_column(parts, list(_parts(column, page, pitch, hyphenation)), body_size)
 
     builder = DocumentBuilder(name)
     first = min(running.values(), default=None)
@@ -148,7 +149,7 @@ def _usual_pitch(columns: Sequence[list[Line]]) -> float:
     return next((pitch for pitch, _ in pitches.most_common() if 0.8 < pitch < 2.6), 1.2)
 
 
-def _parts(column: list[Line], page: int, pitch: float, hyphenation: Hyphenation) -> Iterator[_Part]:
+def _parts(column: list[Line], page: Page, pitch: float, hyphenation: Hyphenation) -> Iterator[_Part]:
     margin = max(line[-1].right for line in column)
     # A table of contents is no table.
     column = [[joined(line)] if any(_LEADER.search(each.text) for each in line) else line for line in column]
@@ -156,11 +157,11 @@ def _parts(column: list[Line], page: int, pitch: float, hyphenation: Hyphenation
     for part in lines_and_tables(column, page, hyphenation):
         if paragraph and isinstance(part, Fragment) and _continues(paragraph, part, pitch):
             paragraph.lines.append(part)
-            paragraph.pages.append(page)
+            paragraph.pages.append(page.number)
             continue
         if paragraph:
             yield paragraph
-        paragraph = _Paragraph([part], [page], margin) if isinstance(part, Fragment) else None
+        paragraph = _Paragraph([part], [page.number], margin) if isinstance(part, Fragment) else None
         if not isinstance(part, Fragment):
             yield part
     if paragraph:
@@ -173,6 +174,8 @@ def _continues(paragraph: _Paragraph, line: Fragment, pitch: float | None) -> bo
     if abs(line.size - last.size) > 0.12 * last.size or _LEADER.search(last.text):
         return False
     if pitch and line.baseline - last.baseline > (1.15 * pitch + 0.05) * last.size:
+        return False
+    if line.text[0] in _BOXES or (last.text[0] in _BOXES and not line.text[0].islower()):
         return False
     is_code = all(each.is_code for each in paragraph.lines[-2:])
     if is_code and line.is_code:

@@ -7,20 +7,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any
 
 from bidaf_plugin.documents.notation import in_font
-from bidaf_plugin.documents.pages.layout import Fragment
+from bidaf_plugin.documents.pages.layout import Fragment, Rule
 from bidaf_plugin.text.tokens import UNSPACED
 
 # PDFium writes \2 for a hyphen at a line's end.
 _WORD = re.compile(rf"[{UNSPACED}]|[0-9]+\x02?|[^\s\0-\x1f0-9{UNSPACED}\ufffe]+\x02?|\x02")
+# TeX's bitmap fonts name no characters, and have ff, fi, fl, ffi and ffl at these codes.
+_TEX_LIGATURE = re.compile(r"[\x1b-\x1f](?=[a-z]{2})|(?<=[a-z]{2})[\x1b-\x1f]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|cmbx|cmb10|sfbx|-medi", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"mono|courier|consol|menlo|cm\w{0,2}tt|sftt|nimbusmon", re.IGNORECASE)
 _SYMBOL_FONT = re.compile(rb"symbol|wingdings(?: ?2)?", re.IGNORECASE)
 _MAX_OBJECTS = 20_000
-_MAX_RULES = 500
 
 # Left, bottom, right and top, in the page's own coordinates.
 Box = tuple[float, float, float, float]
@@ -41,7 +42,7 @@ class Word:
     is_struck: bool = False
 
 
-def seen_words(page: Any, text: Any) -> list[Word]:
+def seen_words(page: Any, text: Any, rules: Sequence[Rule]) -> list[Word]:
     """In the order of drawing. Without watermarks, and what is cropped or has the colour of its background."""
     words, crop = list(_words(text.raw)), page.get_bbox()
     watermarks, picture = _watermarks(words), cache(lambda: _picture(page))
@@ -55,7 +56,7 @@ def seen_words(page: Any, text: Any) -> list[Word]:
         )
         space = word.space if is_gone else ""
         seen += [] if is_gone else [word]
-    _mark_struck(seen, list(islice(_rules(page), _MAX_RULES)))
+    _mark_struck(seen, rules)
     return seen
 
 
@@ -74,6 +75,7 @@ def _words(text: Any) -> Iterator[Word]:
 
     codes = (raw.FPDFText_GetUnicode(text, index) for index in range(raw.FPDFText_CountChars(text)))
     characters = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
+    characters = _TEX_LIGATURE.sub(lambda code: chr(0xFB00 + ord(code[0]) - 0x1B), characters)
     spaces = {each.start(): raw.FPDFText_IsGenerated(text, each.start()) for each in re.finditer(r"\s", characters)}
     drawn = sum(not is_generated for is_generated in spaces.values())
     gap = "unusual gap" if 2 * drawn > characters.count(" ") else "usual gap"
@@ -176,17 +178,20 @@ def _is_blank(box: Box, pixels: Any, converter: Any) -> bool:
     return bool(area.size and area.max() - area.min() < 8)
 
 
-def _rules(page: Any) -> Iterator[Box]:
-    """The page's thin level lines, and those of its strike-out marks."""
+def rules_of(page: Any) -> Iterator[Rule]:
+    """The page's thin level lines, the edges of its outlined boxes, and the lines of its strike-out marks."""
     from pypdfium2 import raw
 
     bounds, corners = [ctypes.c_float() for _ in range(4)], raw.FS_QUADPOINTSF()
+    fill, stroke = ctypes.c_int(), ctypes.c_int()
     for index in range(min(raw.FPDFPage_CountObjects(page), _MAX_OBJECTS)):
         each = raw.FPDFPage_GetObject(page, index)
         if raw.FPDFPageObj_GetType(each) == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPageObj_GetBounds(each, *bounds):
             left, bottom, right, top = (each.value for each in bounds)
             if top - bottom < 2.5 < right - left:
-                yield left, bottom, right, top
+                yield Rule(-(bottom + top) / 2, left, right)
+            elif raw.FPDFPath_CountSegments(each) in (4, 5) and raw.FPDFPath_GetDrawMode(each, fill, stroke) and stroke:
+                yield from (Rule(-edge, left, right) for edge in (bottom, top) if right - left > 2.5)
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         mark = raw.FPDFPage_GetAnnot(page, index)
         count = raw.FPDFAnnot_CountAttachmentPoints(mark) * (raw.FPDFAnnot_GetSubtype(mark) == raw.FPDF_ANNOT_STRIKEOUT)
@@ -196,16 +201,16 @@ def _rules(page: Any) -> Iterator[Box]:
             if raw.FPDFAnnot_GetAttachmentPoints(mark, part, corners)
         ]
         raw.FPDFPage_CloseAnnot(mark)
-        yield from ((left, height, right, height) for left, height, right in lines)
+        yield from (Rule(-height, left, right) for left, height, right in lines)
 
 
-def _mark_struck(words: Sequence[Word], rules: Sequence[Box]) -> None:
+def _mark_struck(words: Sequence[Word], rules: Sequence[Rule]) -> None:
     """A line through words strikes them out if it also ends with them. A chart's grid goes on."""
     by_height = defaultdict(list)
     for word in words if rules else ():
         by_height[round(-word.fragment.baseline / 20)] += [word] * (word.direction == 0)
-    for left, bottom, right, top in rules:
-        height = (bottom + top) / 2
+    for y, left, right in rules:
+        height = -y
         crossed = [
             word
             for band in (round(height / 20), round(height / 20) - 1)

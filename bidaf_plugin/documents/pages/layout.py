@@ -42,7 +42,7 @@ class Fragment:
         """As `extend`, but for text that is raised or lowered beside the other, which must not join a number."""
         small, large = sorted((self, other), key=lambda each: (round(each.size, 1), each is self))
         rise = (large.baseline - small.baseline) / large.size
-        is_script = abs(rise) > (0.12 if small.size < 0.9 * large.size else 0.25) and len(small.text) < 16
+        is_script = abs(rise) > (0.05 if small.size < 0.9 * large.size else 0.25) and len(small.text) < 16
         has_digit = any(map(str.isdigit, self.text[-1:] + small.text))
         if is_script and has_digit and not other.is_field and (small is other or rise > 0):
             script = (raised if rise > 0 else lowered)(small.text)
@@ -66,6 +66,14 @@ class Fragment:
 Line = list[Fragment]
 
 
+class Rule(NamedTuple):
+    """A level line that is drawn on the page."""
+
+    y: float
+    left: float
+    right: float
+
+
 class Page(NamedTuple):
     """`sideways` is the text that runs in another direction than the `fragments`."""
 
@@ -74,6 +82,7 @@ class Page(NamedTuple):
     bottom: float
     fragments: list[Fragment]
     sideways: list[str]
+    rules: list[Rule]
 
 
 def lines_of(fragments: Sequence[Fragment]) -> list[Line]:
