@@ -166,7 +166,7 @@ def main() -> None:
                 f"{words:,}",
                 f"{lacking / words:.2%}",
             )
-            print("", *cells, "", sep=" | ")
+            print("|", " | ".join(map(str, cells)), "|")
     (arguments.output / "details.json").write_text(json.dumps(details, indent=1))
 
 

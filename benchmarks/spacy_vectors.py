@@ -35,7 +35,8 @@ def frequent_words(words: list[str], squad: Path, count: int) -> list[str]:
 
     The words of a single article get no preference, so that the model meets unknown words in training too.
     """
-    tokenizer, by_article = spacy.blank("en").tokenizer, defaultdict(set)
+    tokenizer = spacy.blank("en").tokenizer
+    by_article: dict[str, set[str]] = defaultdict(set)
     for title, passage in {asked[:2] for asked in squad_files.read(squad)}:
         by_article[title].update(vocabulary_entry(token.text) for token in tokenizer(passage))
     articles = Counter(chain.from_iterable(by_article.values()))

@@ -76,7 +76,7 @@ def _own_text(text: str, block: Block, start: int, end: int) -> str:
 
 def letters_of(text: str) -> str:
     """Its letters and digits, without accents."""
-    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", normalize(text)))
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", normalize("".join(text.split()))))
 
 
 @lru_cache(maxsize=len(_SCANS))

@@ -150,6 +150,11 @@ def _heads_values(cells: Sequence[str], others: Sequence[Sequence[str]]) -> bool
     return any(over) and all(any(map(str.isalnum, cell)) for cell in over[1:]) and not _is_data(cells, others)
 
 
+def _has_only_values(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether some column has a value in every row."""
+    return any(all(map(_shape, column)) for column in zip(*rows, strict=True))
+
+
 def _banners(lines: Sequence[_Line]) -> set[int]:
     """The rows that are one text for the whole width. A row whose other cells merely are empty is none."""
     single = {n for n, line in enumerate(lines) if line.texts[1:] and len(set(line.texts) - {""}) == len(line.own) == 1}
@@ -233,6 +238,9 @@ def _headers(lines: Sequence[_Line], banners: set[int], has_header: bool) -> dic
 
 def _subdivides(upper: _Line, lower: _Line, below: Sequence[Sequence[str]]) -> bool:
     """Whether `lower` has headings for the parts of a heading in `upper` that spans columns."""
+    shapes = _usual_shapes(below)
+    if shapes and all(n and shapes[n] and len(lower.texts[n]) < 12 and not _shape(lower.texts[n]) for n in lower.own):
+        return True  # A row of units.
     is_merged = any(upper.merged(column) is Merged.LEFT and upper.texts[column] for column in lower.own)
     # A format without merged cells leaves them empty.
     has_gaps = any(not upper.texts[column] and column > upper.own[0] for column in lower.own)
@@ -240,7 +248,7 @@ def _subdivides(upper: _Line, lower: _Line, below: Sequence[Sequence[str]]) -> b
         return False
     next_is_free = {n for n in upper.own if n + 1 < len(upper.texts) and n + 1 not in upper.own}
     alone = [column for column in upper.own if column not in next_is_free]
-    return lower.is_bold or not set(alone) & set(lower.own) or (is_merged and _heads_values(lower.texts, below))
+    return lower.is_bold or not set(alone) & set(lower.own) or _heads_values(lower.texts, below)
 
 
 def _headings(header: Sequence[_Line], body: Sequence[_Line]) -> tuple[list[str], str]:
@@ -273,6 +281,9 @@ def _side_by_side(lines: Sequence[_Line], has_header: bool) -> list[tuple[Row, s
         return []
     labels = range(0, width, 2)
     has_titles = len(lines) > 2 and lines[0].own == list(labels)
+    below = [line.texts for line in lines[2 : 2 + _ROWS_COMPARED]]
+    if has_titles and below[1:] and _heads_values(lines[1].texts, below) and _has_only_values(below):
+        return []  # Two rows of headings.
     body = lines[has_titles:]
     rows = [line for line in body if len(line.own) > 1]
     names = [line.texts[column] for line in rows for column in labels if line.texts[column]]

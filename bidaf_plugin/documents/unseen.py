@@ -8,12 +8,12 @@ from bidaf_plugin.documents.source_spans import letters_of
 
 _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|<(?P<tag>script|style)\b[^<>]*>(?:(?!</?(?P=tag)).)*</(?P=tag)>|<[a-zA-Z][\w-]*\s[^<>]*>"
-    r"|\]\([^()\n]*\)|^\[[^\]\n^]+\]: .*?$",
-    re.DOTALL | re.MULTILINE,
+    r"|\]\([^()\n]*\)|\n\[[^\]\n^]+\]: [^\n]*",
+    re.DOTALL,
 )
 _WORD = re.compile(r"&#?\w{1,32};|[^\W_]+")
-_TAG_OR_WORD = re.compile(rf"</?[a-z\d]{{1,10}}>|{_WORD.pattern}")
-_NOT_A_LINE_END = re.compile(r"[^\r\n]")
+_TAG_OR_WORD = re.compile(rf"(</?[a-z\d]{{1,10}}>|{_WORD.pattern})")
+_NOT_A_LINE_END = re.compile(r"[^\r\n]+")
 # Looking for a part of a word takes a pass over the text. Past this many characters, the rest are erased unchecked.
 _MOST_SEARCHED = 200_000_000
 
@@ -32,14 +32,23 @@ def without_unseen_text(document: Document) -> Document:
         markup = match.group()
         if markup.startswith("<!--") and not markup.endswith("-->"):
             return markup  # It may be code. If not, its words go below.
-        return markup if shown and "".join(markup.split()) in shown else _NOT_A_LINE_END.sub(" ", markup)
+        return (
+            markup
+            if shown and "".join(markup.split()) in shown
+            else _NOT_A_LINE_END.sub(lambda run: " " * len(run[0]), markup)
+        )
 
     source = _MARKUP.sub(unless_shown, document.source)
-    unseen = {word for word in {*_WORD.findall(source)} - {*_WORD.findall(text)} if word[0] != "&"}
+    unseen = {word for word in _words(source) - _words(text) if word[0] != "&"}
     # Markup, an entity or a line break in Chinese can split a word, and a ligature or a raised digit change it.
     letters = letters_of(text) if unseen else ""
     doubtful = sorted(unseen, key=lambda word: (word.isascii(), len(word), word))[: _MOST_SEARCHED // len(text or " ")]
     unseen -= {word for word in doubtful if letters_of(word) in letters}
     if unseen:
-        source = _TAG_OR_WORD.sub(lambda word: " " * len(word[0]) if word[0] in unseen else word[0], source)
+        parts = _TAG_OR_WORD.split(source)
+        source = "".join([" " * len(part) if part in unseen else part for part in parts])
     return replace(document, source=source)
+
+
+def _words(text: str) -> set[str]:
+    return {*_WORD.findall(" ".join({*text.split()}))}  # Most words come again and again.

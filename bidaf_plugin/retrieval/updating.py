@@ -127,7 +127,8 @@ class Update:
 
     def _listed(self, source: Source, old: Sequence[IndexedFile]) -> list[str]:
         """The paths of the source's documents. It notes what held documents and cannot be read now."""
-        selection, real = self._sources.selection, {}
+        selection = self._sources.selection
+        real: dict[str, str] = {}
         held = {file.path for file in old if file.has_document and not selection.excludes(file.path, source.path)}
         if not os.path.exists(source.path):
             if held:

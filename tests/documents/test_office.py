@@ -64,6 +64,11 @@ def test_the_text_is_what_is_displayed_and_what_is_left_out_is_named(read, texts
     assert all(part in warning for part, warning in zip(WARNED.get(name, []), warnings, strict=True))
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b"  \n"])
+def test_mail_reads_alike_whatever_ends_its_lines(read, texts, line_end):
+    assert texts(read(FILES["visit.eml"]().replace(b"\n", line_end), "a.eml"))[:4] == SAID["visit.eml"][:4]
+
+
 def test_each_is_answered_and_cited_by_the_command_an_index_and_the_server(tmp_path, capsys):
     for name, content in FILES.items():
         (tmp_path / name).write_bytes(content())

@@ -54,6 +54,11 @@ def html(table):
             "Name|Town|Role|Code/Ida|Oslo|Cook|4/Tom|Rome|Host|none",
             "Name: Ida, Town: Oslo, Role: Cook, Code: 4/Name: Tom, Town: Rome, Role: Host, Code: none",
         ),
+        ("Part|Mass|Note/|kg|/fuse|4|old", "Part: fuse, Mass kg: 4, Note: old"),
+        (
+            "A||B|/Part|Mass|Use|Note/fuse|4|x|y/lamp|5||",
+            "A Part: fuse, A Mass: 4, B Use: x, B Note: y/A Part: lamp, A Mass: 5",
+        ),
         ("Ida|5|5/Tom|6|6", "Ida: 5, 5/Tom: 6, 6"),
     ],
 )

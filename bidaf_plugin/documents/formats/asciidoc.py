@@ -142,7 +142,8 @@ class _Converter:
             ]
             columns = sum(int(each[1]) if each else 1 for each in counts)
         has_header = "header" in settings or (lines[1:] and lines[0][1] and not lines[1][1])
-        tag, markup, free, taken = "th" if has_header and "noheader" not in settings else "td", [], 0, [0]
+        markup: list[str] = []
+        tag, free, taken = "th" if has_header and "noheader" not in settings else "td", 0, [0]
         for number, wide, high, text in cells:
             if free <= 0:
                 taken = [*taken[1:], 0]

@@ -56,7 +56,8 @@ class _Converter:
 
     def _margins(self, kind: str) -> str:
         """Each paragraph of the headers or footers that pages show, once and without page numbers."""
-        parts, shown = {each.id: each.part for each in self._related}, {}
+        parts = {each.id: each.part for each in self._related}
+        shown: dict[str, None] = {}
         has_even = is_on(self._part("settings"), "evenAndOddHeaders")
         for reference in self._root.iter(f"{{*}}{kind}Reference"):
             attributes = {name.rpartition("}")[2]: each for name, each in reference.items()}
@@ -115,7 +116,7 @@ class _Converter:
         ]
         cells = [list(_children(row, "tc")) for row in rows]
         is_data = len(rows) > 1 and max(map(len, cells)) > 1 and table.find(".//{*}tbl") is None
-        markup = []
+        markup: list[str] = []
         for row, its_cells in zip(rows, cells, strict=True):
             is_header = is_on(row, "trPr", "tblHeader") or (row is rows[0] and self._styles.marks_first_row(table))
             tag, before = "th" if is_header else "td", integer(value(row, "trPr", "gridBefore"), 0)

@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,6 +21,10 @@ def _read(file: File) -> Document:
     content = file.content.removeprefix(b"\xef\xbb\xbf").lstrip()
     if b"\0" in content[:4]:  # Saved from an editor as UTF-16.
         content = file.text().encode()
+    # Python's parser fails on an old Mac's line ends, and on the padding that a mail server may add to a line.
+    content = re.sub(
+        rb"(?m)(^|=)[ \t]+(?=\r?$)", rb"\1", content if b"\n" in content else content.replace(b"\r", b"\n")
+    )
     builder, message = DocumentBuilder(file.name), email.message_from_bytes(content, policy=email.policy.default)
     if not any(message[each] for each in ("Subject", "Content-Type", *_SHOWN)):
         raise ValueError("it does not start with headers")

@@ -28,7 +28,9 @@ _SITE_MARKUP = re.compile(
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)((?:\s[^<>]*)?)>")
 _NEEDS_NO_END = frozenset("br hr wbr p li dd dt tr td th thead tbody tfoot col html head body".split())
 # These would pair up as strike-through or emphasis, and join two numbers: 3~5, 2*3, 2**8.
-_NOT_MARKUP = re.compile(r"(?<![~\\])~(?!~)|(?<=\d)[~*]+(?=\d)|(?<=[A-Za-z\d])\*(?=\d)|(?<=\d)\*(?=[A-Za-z])")
+_NOT_MARKUP = re.compile(
+    r"[~*](?:(?<=\d.)[~*]*(?=\d)|(?<=~)(?<![~\\].)(?!~)|(?<=[A-Za-z]\*)(?=\d)|(?<=\d\*)(?=[A-Za-z]))"
+)
 _PROTECTED = str.maketrans("~*", "\ufdd0\ufdd1")
 _DEEP_NESTING = re.compile(r"^[ \t]*(?:>[ \t]*|(?:[-*+]|\d+[.)])[ \t]+){1000}", re.MULTILINE)
 _WIDE_TABLE_RULE = re.compile(r"(?:\|[ \t:]*-[-: \t]*){8}")

@@ -90,9 +90,8 @@ def _fragments(words: list[Word]) -> list[Fragment]:
         above, below = (each.fragment for each in runs[index : index + 2])
         beside = [each.fragment for each in (*runs[max(0, index - 1) : index], *runs[index + 2 : index + 3])]
         if line := _line_of_fraction(above, below, beside):
-            edges = {"left": min(above.left, below.left), "right": max(above.right, below.right)}
-            text = fraction(above.text, below.text)
-            runs[index].fragment = replace(above, text=text, baseline=line.baseline, size=line.size, **edges)
+            left, right = min(above.left, below.left), max(above.right, below.right)
+            runs[index].fragment = Fragment(fraction(above.text, below.text), left, right, line.baseline, line.size)
             runs[index + 1].fragment, runs[index + 1].is_struck = replace(runs[index].fragment), True
     on_a_line = _joined(runs, lambda last, word: abs(word.baseline - last.baseline) <= 0.6 * max(word.size, last.size))
     return [each.fragment for each in on_a_line if not each.is_struck]

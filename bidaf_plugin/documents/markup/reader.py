@@ -54,7 +54,8 @@ def read_html(
 
 def in_lists(blocks: Iterable[tuple[int, str]]) -> str:
     """For a format that gives each paragraph its depth in a list: their markup, inside that many lists."""
-    parts, depth = [], 0
+    parts: list[str] = []
+    depth = 0
     for wanted, markup in [*blocks, (0, "")]:
         parts += "<ul>" * (wanted - depth), "</ul>" * (depth - wanted), markup
         depth = wanted

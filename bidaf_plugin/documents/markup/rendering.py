@@ -19,6 +19,7 @@ _UNREAD_CLASSES = frozenset(
     "footnote-backref".split()
 )
 _OPENED_BY = ("aria-controls", "data-bs-target", "data-target")
+_TELLING = frozenset(("class", "role", "hidden", "popover", *_OPENED_BY))
 _PANEL = re.compile(r"accordion|collaps|tab-?(?:pane|content)|tabbed|faq|answer|carousel|toggle", re.IGNORECASE)
 _LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z%]*)$")
 _LIST_STYLE = re.compile(r"none|disc|circle|square|[\w-]*(?:decimal|roman|alpha|latin|cjk|chinese)[\w-]*")
@@ -31,7 +32,7 @@ def render(root: Any, styles: dict[Any, Style]) -> None:
     """Afterwards each list item has its `data-marker`, and bold text is in `b` elements."""
     from lxml import etree  # Text files do without it.
 
-    attributed = [each for each in root.iter() if each.attrib]
+    attributed = [each for each in root.iter() if not _TELLING.isdisjoint(each.keys())]
     controlled = {name.lstrip("#") for each in attributed for key in _OPENED_BY for name in each.get(key, "").split()}
     # Some pages stay hidden until a script has run.
     for element in {*attributed, *styles, *root.iter("dialog", "button", *_UNREAD)} - {root, root.find("body")}:

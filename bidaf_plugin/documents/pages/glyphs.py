@@ -206,7 +206,7 @@ def rules_of(page: Any) -> Iterator[Rule]:
 
 def _mark_struck(words: Sequence[Word], rules: Sequence[Rule]) -> None:
     """A line through words strikes them out if it also ends with them. A chart's grid goes on."""
-    by_height = defaultdict(list)
+    by_height: dict[int, list[Word]] = defaultdict(list)
     for word in words if rules else ():
         by_height[round(-word.fragment.baseline / 20)] += [word] * (word.direction == 0)
     for y, left, right in rules:
