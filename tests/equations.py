@@ -96,8 +96,9 @@ def attentive_lstm(layer, H, U):
     return [cat(pair) for pair in zip(*directions, strict=True)]
 
 
-def answer_pointer(pointer, Hr, steps):
-    h = c = zeros(pointer.cell)
+def answer_pointer(pointer, Hr, steps, first_state=None):
+    c = zeros(pointer.cell)
+    h = c if first_state is None else first_state
     betas = []
     for _ in range(steps):
         betas.append(softmax([additive(pointer.attention, h, state) for state in Hr]))
@@ -134,3 +135,32 @@ def match_lstm_loss(model, query, sequence=False):
     wanted = [*range(query.targets[0][1], query.targets[0][2] + 1), len(Hr)]
     betas = answer_pointer(model.head.pointer, [*Hr, torch.zeros_like(Hr[0])], len(wanted))
     return -sum(torch.log(beta[position]) for beta, position in zip(betas, wanted, strict=True))
+
+
+def gated_layer(layer, xs, ys):
+    inputs = []
+    for x in xs:
+        joined = cat([x, weighted(softmax([additive(layer.similarity.attention, x, y) for y in ys]), ys)])
+        inputs.append(sigmoid(layer.W_g.weight @ joined) * joined)
+    return lstm(layer.encoder, inputs)
+
+
+def r_net_loss(model, query):
+    P, Q = contextual(model, query.windows[0]), contextual(model, query.question_rows[0])
+    V = gated_layer(model.body.interaction.layer, P, Q)
+    H, output = gated_layer(model.body.interaction.modelling.layer, V, V), model.head.output
+    r = weighted(softmax([output.v.weight[0] @ tanh(output.V.weight @ u + output.V.bias) for u in Q]), Q)
+    return _span_loss(*answer_pointer(output.pointer, H, 2, r), query)
+
+
+def attention_decoder(decoder, hs, q, ys):
+    """p(y_i) and alpha_i for each step, where `ys` are the tokens before it."""
+    s, steps = tanh(decoder.W_s.weight @ q + decoder.W_s.bias), []
+    for y in ys:
+        alpha = softmax([additive(decoder.attention, s, h) for h in hs])
+        c, e = weighted(alpha, hs), decoder.E.weight[y]
+        z, r = sigmoid(decoder.gates.weight @ cat([e, c, s]) + decoder.gates.bias).chunk(2)
+        s = (1 - z) * s + z * tanh(decoder.proposal.weight @ cat([e, c, r * s]) + decoder.proposal.bias)
+        pairs = zip(*(decoder.U.weight @ cat([s, e, c]) + decoder.U.bias).chunk(2), strict=True)
+        steps.append((softmax(decoder.W_o.weight @ stack([max(pair) for pair in pairs]) + decoder.W_o.bias), alpha))
+    return steps

@@ -15,6 +15,7 @@ from bidaf_plugin.nn.embedding.character_cnn import CharacterEncoder
 from bidaf_plugin.nn.embedding.embedder import Embedder
 from bidaf_plugin.nn.embedding.texts import Texts
 from bidaf_plugin.nn.encoders.encoder import Encoder
+from bidaf_plugin.nn.interaction.directions import Direction
 from bidaf_plugin.nn.interaction.fusion import Fusion
 from bidaf_plugin.nn.interaction.interaction import Interaction, PassageStates
 from bidaf_plugin.nn.interaction.similarity import Similarity
@@ -24,6 +25,7 @@ from bidaf_plugin.nn.outputs.span_output import SpanOutput
 __all__ = [
     "Body",
     "CharacterEncoder",
+    "Direction",
     "Embedder",
     "Encoder",
     "Fusion",

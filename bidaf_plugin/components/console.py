@@ -13,6 +13,10 @@ from bidaf_plugin.components.plain_errors import is_allennlp_command
 
 logger = logging.getLogger(__name__)
 
+_DEMONSTRATION = (
+    "This was a demonstration on a few invented texts, so its scores say nothing about real questions. "
+    "experiments/bidaf_quick_squad.jsonnet trains the real BiDAF, and --model bidaf names a trained one."
+)
 _METRICS = "Metrics: %s"
 _SCORES = {"em": "EM", "f1": "F1", "accuracy": "accuracy"}
 
@@ -64,6 +68,8 @@ class EpochSummary(TrainerCallback):
             return
         if scores := _scores(metrics, "best_validation_"):
             logger.info("Kept the weights of epoch %d: %s on the validation data.", metrics["best_epoch"] + 1, scores)
+        if str(getattr(trainer.data_loader, "data_path", "")).startswith("fixtures/"):
+            logger.info(_DEMONSTRATION)
         folder = Path(self.serialization_dir)
         archive = shlex.quote(str(folder / "model.tar.gz"))
         logger.info("The full log is in %s. Next:", folder / "out.log")

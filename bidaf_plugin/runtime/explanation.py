@@ -32,6 +32,7 @@ class Explanation:
     pointers: dict[str, NDArray]
     logits: dict[str, NDArray]
     nearest: dict[str, list[list[str]]]
+    task: Task
 
     @property
     def question(self) -> str:
@@ -73,7 +74,7 @@ def explain(task: Task, prepared: PreparedQuestion, output: NetworkOutput, answe
     pointers = task.token_probabilities(prepared, output.logits)
     logits = {name: output.logits[name] for name in SPAN_LOGITS if name in output.logits}
     return Explanation(
-        answers[0], question, window, unpadded(output.attention), unpadded(pointers), unpadded(logits), nearest
+        answers[0], question, window, unpadded(output.attention), unpadded(pointers), unpadded(logits), nearest, task
     )
 
 

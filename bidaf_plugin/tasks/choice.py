@@ -6,7 +6,7 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.limits import check_limit
 from bidaf_plugin.tasks.answers import Answer, pooled
 from bidaf_plugin.tasks.question import Question
-from bidaf_plugin.tasks.task import PreparedQuestion, Rows, Task, softmax
+from bidaf_plugin.tasks.task import USE_A_SPAN_MODEL, PreparedQuestion, Rows, Task, softmax
 from bidaf_plugin.text.windows import Window, Windowing
 
 _MAX_OPTION_TOKENS = 20_000
@@ -20,7 +20,9 @@ class ChoiceTask(Task):
 
     def prepare(self, question: Question, windows: tuple[Window, ...], windowing: Windowing) -> PreparedQuestion:
         if not question.options:
-            raise InputError('"options" must be a list of texts, since this is a multiple-choice model')
+            raise InputError(
+                f'"options" must be a list of texts, since this is a multiple-choice model; {USE_A_SPAN_MODEL}'
+            )
         options = tuple(map(windowing.tokenize, question.options))
         check_limit("padded, the options have", len(options) * max(map(len, options)), "tokens", _MAX_OPTION_TOKENS)
         return PreparedQuestion(question, (windowing.tokenize(question.text),), windows, options=options)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.tasks.answers import Answer, pooled, span_answer
 from bidaf_plugin.tasks.question import Question
-from bidaf_plugin.tasks.task import PreparedQuestion, Rows, Task, softmax
+from bidaf_plugin.tasks.task import USE_A_SPAN_MODEL, PreparedQuestion, Rows, Task, softmax
+from bidaf_plugin.text.folding import HAN_CHARACTER
 from bidaf_plugin.text.tokens import CHINESE_GAP, ENTITY, PLACEHOLDER
 from bidaf_plugin.text.windows import Window, Windowing
 
@@ -20,11 +21,17 @@ class ClozeTask(Task):
     """
 
     name = "cloze"
+    fills_gaps = True
 
     def prepare(self, question: Question, windows: tuple[Window, ...], windowing: Windowing) -> PreparedQuestion:
-        # Without markers no gap is needed: half of CMRC 2017 is ordinary questions with a one-word answer.
-        if PLACEHOLDER not in question.text and any(map(ENTITY.search, question.passages)):
-            raise InputError(f"a cloze question marks its gap with {PLACEHOLDER}, and this one has none")
+        # Chinese needs no gap: half of CMRC 2017 is ordinary questions with a one-word answer.
+        needs_gap = any(map(ENTITY.search, question.passages)) or (
+            CHINESE_GAP not in question.text and not HAN_CHARACTER.search(question.text)
+        )
+        if PLACEHOLDER not in question.text and needs_gap:
+            raise InputError(
+                f"a cloze question marks its gap with {PLACEHOLDER}, and this one has none; {USE_A_SPAN_MODEL}"
+            )
         prepared = super().prepare(question, windows, windowing)
         if not self.candidates(prepared):
             raise InputError("the passage has no word that could be the answer")

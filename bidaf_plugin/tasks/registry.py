@@ -7,12 +7,15 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.tasks.choice import ChoiceTask
 from bidaf_plugin.tasks.cloze import ClozeTask
 from bidaf_plugin.tasks.ensemble import EnsembleTask
+from bidaf_plugin.tasks.generation import GenerationTask
 from bidaf_plugin.tasks.label import LabelTask
 from bidaf_plugin.tasks.sequence import SequenceTask
 from bidaf_plugin.tasks.span import SpanTask
 from bidaf_plugin.tasks.task import Task
 
-_TASKS: dict[str, Any] = {each.name: each for each in (SpanTask, SequenceTask, ClozeTask, LabelTask, ChoiceTask)}
+_TASKS: dict[str, Any] = {
+    each.name: each for each in (SpanTask, SequenceTask, ClozeTask, LabelTask, ChoiceTask, GenerationTask)
+}
 
 
 def task_from_json(description: Mapping[str, Any]) -> Task:

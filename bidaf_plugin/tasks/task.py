@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.tasks.answers import Answer
 from bidaf_plugin.tasks.question import Question
-from bidaf_plugin.text.tokens import Tokens
+from bidaf_plugin.text.tokens import ENTITY, PLACEHOLDER, Tokens
 from bidaf_plugin.text.windows import Window, Windowing
 
+USE_A_SPAN_MODEL = "for an ordinary question, use the default model or --model bidaf"
 # A network's outputs by name, each with one row for each of a question's windows. A row may end in padding.
 Rows = Mapping[str, Sequence[NDArray]]
 
@@ -38,11 +39,16 @@ class Task:
 
     name: ClassVar[str]
     answers_with_spans: ClassVar[bool] = False
+    fills_gaps: ClassVar[bool] = False
 
     def prepare(self, question: Question, windows: tuple[Window, ...], windowing: Windowing) -> PreparedQuestion:
         """Raises InputError for a question that this task cannot answer."""
         if question.options:
-            raise InputError('"options" needs a multiple-choice model, and this is not one')
+            raise InputError('"options" needs a multiple-choice model, and this is not one; use models/choice.tar.gz')
+        if not self.fills_gaps and _is_cloze(question):
+            raise InputError(
+                f"a question with {PLACEHOLDER} needs a cloze model, and this is not one; use models/cloze.tar.gz"
+            )
         return PreparedQuestion(question, (windowing.tokenize(question.text),) * len(windows), windows)
 
     def decode(self, prepared: PreparedQuestion, logits: Rows) -> list[Answer]:
@@ -55,6 +61,12 @@ class Task:
 
     def to_json(self) -> dict[str, Any]:
         return {"type": self.name, **asdict(self)}
+
+
+def _is_cloze(question: Question) -> bool:
+    """Someone may also ask what a "@placeholder" in their documents means."""
+    is_asked = question.text.rstrip().endswith(("?", "？")) and not any(map(ENTITY.search, question.passages))
+    return PLACEHOLDER in question.text and not is_asked
 
 
 def log_sum_exp(logits: NDArray) -> float:

@@ -12,7 +12,7 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from allennlp.models.archival import Archive
 
-from bidaf_plugin import InputError
+from bidaf_plugin import Answerer, InputError
 from bidaf_plugin.components import Encoder, Similarity
 from bidaf_plugin.components.archives.export import export
 from bidaf_plugin.components.data.spans import SpanReader
@@ -40,7 +40,7 @@ def test_the_contributing_pages_package_works_in_a_study_an_export_and_an_answer
 
     # This process has not imported the package.
     status, _, error = bidaf(capsys, "export", archive)
-    assert status == 1 and "no imported package registers 'convolution'" in error and error.count("\n") == 1
+    assert status == 1 and "no imported package registers 'coattention'" in error and error.count("\n") == 1
     status, _, error = bidaf(capsys, "export", archive, "--include-package", "my_prats")
     assert status == 1 and "--include-package my_prats: No module" in error
 
@@ -49,7 +49,11 @@ def test_the_contributing_pages_package_works_in_a_study_an_export_and_an_answer
     outputs = [bidaf(capsys, "predict", DEV, "--model", model)[1].splitlines() for model in (archive, "mine.zip")]
     archived, exported = ([json.loads(line) for line in lines if line.startswith("{")] for lines in outputs)
     assert [each["answer"] for each in exported] == [each["answer"] for each in archived]
-    assert len(exported) > 100 and all(each["best_span"][0] == each["best_span"][1] for each in exported)
+    assert len(exported) > 100
+    assert (
+        "coattention"
+        in Answerer.load("mine.zip").answer("Who ran?", "Ida ran.", attention=True)["attention"]["weights"]
+    )
 
 
 @Similarity.register("test-through-numpy")

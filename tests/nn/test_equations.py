@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from bidaf_plugin.components.models.losses import by_question
 from bidaf_plugin.components.models.span_loss import span_loss
 from bidaf_plugin.components.training.parallel_step import parallel_step
-from tests.equations import bidaf_loss, match_lstm_loss
+from tests.equations import bidaf_loss, match_lstm_loss, r_net_loss
 from tests.helpers import EXPERIMENTS, QUERIES, batch, query, small_model
 
 WIDE = "{model+: {head+: {output+: {type: 'bidaf_wide'}}}}"
@@ -30,6 +30,7 @@ CASES = {
     "ablations/fusion_mlp": partial(bidaf_loss, mlp=True),
     "match_lstm": match_lstm_loss,
     "match_lstm_sequence": partial(match_lstm_loss, sequence=True),
+    "r_net": r_net_loss,
 }
 
 

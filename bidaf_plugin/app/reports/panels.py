@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from bidaf_plugin.app.reports.marking import Run, marked
 from bidaf_plugin.runtime.explanation import Explanation
+from bidaf_plugin.tasks.generation import GenerationTask
 from bidaf_plugin.text.tokens import is_blank
 
 # A panel's title, and how to read it.
@@ -22,6 +23,10 @@ _TEXTS = {
     "query_to_context": (
         "Query-to-context attention (the row sums to 1)",
         "The passage words that best match any question word: the softmax of each column's maximum of S.",
+    ),
+    "gated_attention": (
+        "Attention from the passage to the question (each column sums to 1)",
+        "The question words that each passage word attends to, before the gate.",
     ),
     "self_attention": (
         "Self-attention from the passage to the question (each column sums to 1)",
@@ -40,6 +45,10 @@ _POINTER_TEXTS = (
     "Probabilities over the passage",
     "The output layer's probabilities, from which the answer is chosen.",
 )
+_ALIGNMENT_TEXTS = (
+    "The decoder's alignment (each row sums to 1)",
+    "The passage words that the decoder attends to as it writes each token of the answer.",
+)
 # This many columns fit a laptop's window.
 _COLUMNS_IN_VIEW = 36
 _NEAREST_TITLES = {
@@ -52,6 +61,7 @@ _NEAREST_TITLES = {
 _KINDS = {
     "self_attention": "a transformer",
     "similarity": "BiDAF's attention flow",
+    "gated_attention": "gated attention",
     "left_to_right": "attention inside an LSTM",
 }
 _ROW_NAMES = {"query_to_context": "query-to-context", "p1": "start p1", "p2": "end p2"}
@@ -83,7 +93,8 @@ def panels(explanation: Explanation) -> list[Panel]:
             found.append(Panel(*texts, explanation.question_words, weights.T, *limits))
     if explanation.pointers:
         rows = [_ROW_NAMES.get(name, name) for name in explanation.pointers]
-        found.append(Panel(*_POINTER_TEXTS, rows, np.stack(list(explanation.pointers.values()))))
+        texts = _ALIGNMENT_TEXTS if isinstance(explanation.task, GenerationTask) else _POINTER_TEXTS
+        found.append(Panel(*texts, rows, np.stack(list(explanation.pointers.values()))))
     return found
 
 

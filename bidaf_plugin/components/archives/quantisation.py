@@ -2,13 +2,20 @@
 
 import logging
 import tempfile
+from collections import Counter
 from pathlib import Path
+from typing import Any
+
+import torch
+
+from bidaf_plugin.components.storage.byte_weights import to_bytes
 
 _NARROW = 16
+_LARGE = 1_000
 
 
 def to_int8(graph: bytes) -> bytes:
-    """The weights of products and LSTMs as int8. Activations are scaled anew in each call."""
+    """The weights of products and LSTMs, and word vectors, as int8. Activations are scaled anew in each call."""
     import onnx
     import onnxruntime
     from onnxruntime.quantization import quantize_dynamic
@@ -32,4 +39,37 @@ def to_int8(graph: bytes) -> bytes:
             )
         finally:
             logging.disable(logging.NOTSET)
-        return quantised.read_bytes()
+        model = onnx.load(quantised)
+    _round_tables(model.graph)
+    return bytes(model.SerializeToString())
+
+
+def _round_tables(graph: Any) -> None:
+    """A large table of word vectors becomes bytes with a step for each row, just as in an archive."""
+    from onnx import TensorProto, helper, numpy_helper
+
+    tables = {
+        each.name: each for each in graph.initializer if each.data_type == TensorProto.FLOAT and len(each.dims) == 2
+    }
+    uses = Counter(name for node in graph.node for name in node.input)
+    for position, node in reversed(list(enumerate(graph.node))):
+        table = (
+            tables.get(node.input[0])
+            if node.op_type == "Gather" and not any(each.i for each in node.attribute)
+            else None
+        )
+        if table is None or table.dims[0] < _LARGE or uses[table.name] > 1:
+            continue
+        name, (_, ids), (looked_up,) = table.name, node.input, node.output
+        stored = to_bytes({name: torch.tensor(numpy_helper.to_array(table))}, lambda _: True)
+        levels, steps = stored
+        graph.initializer.remove(table)
+        graph.initializer.extend(numpy_helper.from_array(each.numpy(), key) for key, each in stored.items())
+        del graph.node[position]
+        for new in (
+            helper.make_node("Mul", [f"{name}:floats", f"{name}:own_steps"], [looked_up]),
+            helper.make_node("Cast", [f"{name}:own_levels"], [f"{name}:floats"], to=TensorProto.FLOAT),
+            helper.make_node("Gather", [steps, ids], [f"{name}:own_steps"]),
+            helper.make_node("Gather", [levels, ids], [f"{name}:own_levels"]),
+        ):
+            graph.node.insert(position, new)

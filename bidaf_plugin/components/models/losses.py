@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from bidaf_plugin.components.data.query import Query
 from bidaf_plugin.components.models.span_loss import span_loss
@@ -42,6 +43,25 @@ def label_loss(task: Any, query: Query, logits: _Logits) -> Tensor | None:
     return -logits["label_logits"][0].log_softmax(dim=0)[task.labels.index(gold)]
 
 
+def generation_loss(task: Any, query: Query, logits: _Logits) -> Tensor | None:
+    """-sum_i log p(y_i | the right tokens before it), up to and including the end."""
+    if not (ids := _gold_ids(task, query)):
+        return None
+    return -logits["taught_logits"][0].log_softmax(dim=1)[range(len(ids)), ids].sum()
+
+
+def gold_tokens(task: Any, queries: Sequence[Query], device: torch.device) -> Tensor | None:
+    """`PassageStates.gold_tokens`."""
+    if task.name != "generation":
+        return None
+    rows = [torch.tensor(_gold_ids(task, query) or [0]) for query in queries for _ in query.windows]
+    return pad_sequence(rows, batch_first=True).to(device)
+
+
+def _gold_ids(task: Any, query: Query) -> list[int] | None:
+    return None if query.example is None else task.ids(query.example.labels[0].text)
+
+
 def choice_loss(task: Any, query: Query, logits: _Logits) -> Tensor | None:
     """-log p[answer]."""
     if query.example is None:
@@ -57,7 +77,8 @@ def by_question(rows: Mapping[str, Any], batch: Sequence[PreparedQuestion]) -> l
 
 def _one_by_one(loss: Callable[..., Tensor | None], task: Any, queries: Sequence[Query], logits: _Logits) -> Tensor:
     losses = (loss(task, query, own) for query, own in zip(queries, by_question(logits, queries), strict=True))
-    none = next(iter(logits.values())).flatten()[:0]  # Its sum is a zero that has a gradient.
+    # Its sum is a zero that has a gradient.
+    none = max(logits.values(), key=lambda each: each.requires_grad).flatten()[:0]
     return torch.cat([none, *(each[None] for each in losses if each is not None)])
 
 
@@ -67,5 +88,6 @@ LOSSES: dict[str, Callable[[Any, Sequence[Query], _Logits], Tensor]] = {
     "sequence": partial(_one_by_one, sequence_loss),
     "cloze": partial(_one_by_one, cloze_loss),
     "label": partial(_one_by_one, label_loss),
+    "generation": partial(_one_by_one, generation_loss),
     "choice": partial(_one_by_one, choice_loss),
 }

@@ -1,6 +1,7 @@
 """The AllenNLP model: a network, with its task's loss and metrics."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Optional
 
@@ -13,9 +14,9 @@ from allennlp.nn import InitializerApplicator, RegularizerApplicator
 from torch import Tensor
 
 from bidaf_plugin.components.data.query import Query
-from bidaf_plugin.components.data.vocabulary_notes import trained_language
+from bidaf_plugin.components.data.vocabulary_notes import entries, trained_language
 from bidaf_plugin.components.models.answering_model import AnsweringModel
-from bidaf_plugin.components.models.losses import LOSSES, by_question
+from bidaf_plugin.components.models.losses import LOSSES, by_question, gold_tokens
 from bidaf_plugin.components.models.metrics import Accuracy, Outputs, SpanMetrics
 from bidaf_plugin.components.models.span_loss import selection_loss
 from bidaf_plugin.components.models.warm_start import take_weights
@@ -26,8 +27,13 @@ from bidaf_plugin.nn.network import Network
 from bidaf_plugin.nn.outputs.head import Head
 from bidaf_plugin.runtime.language_check import LanguageCheck
 from bidaf_plugin.runtime.manifest import DEFAULT_THRESHOLD
+from bidaf_plugin.tasks.label import ClosedWorldTask
 from bidaf_plugin.tasks.registry import task_from_json
 from bidaf_plugin.tasks.task import PreparedQuestion
+from bidaf_plugin.text.lexicon import PIECE_NAMESPACE, WORD_NAMESPACE
+
+# All of bAbI has under 200. A model with so few can say nothing about ordinary text.
+_CLOSED_WORLD_WORDS = 1_000
 
 
 @Model.register("bidaf-plugin")
@@ -60,6 +66,13 @@ class SingleModel(AnsweringModel):
         self.body = body
         self.head = head.construct(vocab=vocab, feature_dim=body.get_feature_dim(), state_dim=body.get_output_dim())
         self.task = task_from_json({"type": self.head.task, **self.head.task_settings()})
+        words = vocab.get_token_to_index_vocabulary(WORD_NAMESPACE)
+        if (
+            isinstance(self.task, ClosedWorldTask)
+            and len(words) < _CLOSED_WORLD_WORDS
+            and not entries(vocab, PIECE_NAMESPACE)
+        ):
+            self.task = replace(self.task, words=tuple(word for word in words if not word.startswith("@@")))
         self.metrics = SpanMetrics() if self.task.answers_with_spans else Accuracy()
         if pretrained_file is not None:
             take_weights(self, pretrained_file)
@@ -106,7 +119,8 @@ class SingleModel(AnsweringModel):
         if vector_cache is not None:
             texts = {name: vector_cache(each) for name, each in texts.items()}
         answer_tokens = max((last + 1 - first for query in queries for _, first, last in query.targets), default=0)
-        logits, states = self.network(texts, option_counts(queries), answer_tokens)
+        gold = gold_tokens(self.task, queries, texts["passage"].mask.device)
+        logits, states = self.network(texts, option_counts(queries), answer_tokens, gold)
 
         has_no_answer = any(query.learnable and not query.targets for query in queries)
         if self.training and self.task.name == "span" and has_no_answer and "no_answer_logits" not in logits:

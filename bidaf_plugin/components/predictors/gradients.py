@@ -6,7 +6,7 @@ from torch import Tensor
 
 from bidaf_plugin.components.data.query import Query
 from bidaf_plugin.components.data.texts_field import batch_texts
-from bidaf_plugin.components.models.losses import LOSSES
+from bidaf_plugin.components.models.losses import LOSSES, gold_tokens
 from bidaf_plugin.components.models.single_model import SingleModel, as_arrays, option_counts
 from bidaf_plugin.components.predictors.labelling import explained_window
 from bidaf_plugin.errors import InputError
@@ -39,6 +39,7 @@ def token_gradients(
             vectors[name][place] = inputs[name][0, 0]
         answer_tokens = max((last + 1 - first for _, first, last in query.targets), default=0)
         states = model.body.from_token_vectors(vectors, texts)
+        states = states._replace(gold_tokens=gold_tokens(model.task, [query], states.mask.device))
         logits = model.head(states._replace(option_counts=option_counts([query]), answer_tokens=answer_tokens))
         if not len(losses := LOSSES[model.task.name](model.task, [query], logits)):
             raise InputError("the instance has no label that this model can give; use json_to_labeled_instances")

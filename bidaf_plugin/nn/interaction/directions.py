@@ -20,7 +20,11 @@ def query_to_context(S: Tensor, passage_mask: Tensor, question_mask: Tensor) -> 
 
 
 class Direction(torch.nn.Module, Registrable):
-    """S (B, T, J), H (B, T, 2d), U (B, J, 2d) and the masks -> attention weights, and `num_blocks` blocks of G."""
+    """`forward(S, H, U, passage_mask, question_mask)`, with S (B, T, J), H (B, T, 2d) and U (B, J, 2d).
+
+    It returns its attention weights, (B, T, J) or (B, T), which are plotted under its `name`, and a list of
+    `num_blocks` tensors (B, T, 2d) for G.
+    """
 
     name: str
     num_blocks: int

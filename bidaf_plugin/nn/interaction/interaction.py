@@ -32,7 +32,8 @@ class PassageStates(NamedTuple):
     G (B, T, ·): each token's features before the modelling layer; M (B, T, ·): after it; mask (B, T).
     `attention` holds the weights behind them by name, for plots. `texts` holds the "question", the "passage"
     and any "options" as they were encoded. `option_counts` says how many options each row has, and
-    `answer_tokens` for how many tokens a head that points at one a step must go on.
+    `answer_tokens` for how many tokens a head that points at one a step must go on. `gold_tokens` (B, steps) are
+    the right answers, if they are known, for a head that generates.
     """
 
     G: Tensor | Concatenation
@@ -43,6 +44,7 @@ class PassageStates(NamedTuple):
     option_counts: Sequence[int] = ()
     answer_tokens: int = 0
     selection: Selection | None = None
+    gold_tokens: Tensor | None = None
 
 
 class Interaction(torch.nn.Module, Registrable):

@@ -25,10 +25,12 @@ class AnswerPointer(torch.nn.Module):
         self.cell = torch.nn.LSTMCell(state_dim, hidden_size)
         self.dropout = SequenceDropout(dropout)
 
-    def steps(self, Hr: Tensor, mask: Tensor) -> Iterator[Tensor]:
+    def steps(self, Hr: Tensor, mask: Tensor, ha_0: Tensor | None = None) -> Iterator[Tensor]:
+        """The first state is zero, unless it is given."""
         Hr = self.dropout(Hr)
         keys = self.attention.key(Hr)
-        ha = cell = Hr.new_zeros(Hr.shape[0], self.cell.hidden_size)
+        cell = Hr.new_zeros(Hr.shape[0], self.cell.hidden_size)
+        ha = cell if ha_0 is None else ha_0
         while True:
             logits = without_padding(self.attention(self.attention.query(ha), keys), mask)
             yield logits
@@ -53,4 +55,23 @@ class BoundaryPointer(SpanOutput):
 
     def forward(self, states: PassageStates) -> tuple[Tensor, Tensor]:
         steps = self.pointer.steps(states.M, states.mask)
+        return next(steps), next(steps)
+
+
+@SpanOutput.register("question_pointer")
+class QuestionPointer(SpanOutput):
+    """R-Net's boundary pointer, which starts from the question: ha_0 = sum_j softmax_j(v . tanh(V u_j + b)) u_j.
+
+    The question's states must be as wide as the passage's.
+    """
+
+    def __init__(self, state_dim: int, hidden_size: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.pointer = AnswerPointer(state_dim, state_dim, dropout)
+        self.V, self.v = torch.nn.Linear(state_dim, hidden_size), torch.nn.Linear(hidden_size, 1, bias=False)
+
+    def forward(self, states: PassageStates) -> tuple[Tensor, Tensor]:
+        U, mask, _ = states.texts["question"]
+        weights = without_padding(self.v(self.V(U).tanh())[:, :, 0], mask).softmax(dim=1)
+        steps = self.pointer.steps(states.M, states.mask, (weights[:, None] @ U)[:, 0])
         return next(steps), next(steps)

@@ -15,6 +15,7 @@ class Head(torch.nn.Module, Registrable):
     span: `start_logits` and `end_logits` (B, T), -inf at padding, and optionally `no_answer_logits` (B,).
     sequence: `pointer_logits` (B, steps, T + 1), normalised, with the stop position last.
     cloze: `start_logits` (B, T).  label: `label_logits` (B, labels).  choice: `option_logits` (B, options).
+    generation: `token_logits` (B, steps, tokens + 1), `alignment_logits` (B, steps, T) and `taught_logits`.
 
     The task brings the loss, the decoding and the metrics. The constructor may ask for `feature_dim` (the width of G),
     `state_dim` (the width of M) and `vocab`.
