@@ -3,5 +3,5 @@
   dataset_reader+: { repeats: { task19: 3 } },
   train_data_path: 'fixtures/babi/qa8_lists_train.txt',
   validation_data_path: 'fixtures/babi/qa8_lists_test.txt',
-  model+: { head: { type: 'attention_decoder', hidden_size: 2 * $.d, hops: super.head.hops } },
+  model+: { head+: { type: 'attention_decoder', hidden_size: 2 * $.d } },
 }
