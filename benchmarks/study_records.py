@@ -45,7 +45,7 @@ def recorded_results(records: Path, dev: str) -> Results:
     for folder in sorted(records.iterdir()):
         record = json.loads((folder / "run.json").read_bytes())
         by_question = f1_by_question(folder / "predictions.json.gz", examples)
-        timed = {"training_seconds": 60 * record.get("cpu_minutes", 0), "f1_by_question": by_question}
+        timed = {"cpu_seconds": 60 * record.get("cpu_minutes", 0), "f1_by_question": by_question}
         results[folder.name.partition("-")[0]].append(record["scores"] | timed)
     return {name: runs for name, runs in results.items() if runs}
 

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.process import ALLENNLP, run
-from bidaf_plugin.components.training.runs import training_seconds
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.text.tokens import tokenize
@@ -35,6 +34,13 @@ class Run(NamedTuple):
     epoch_seconds: float
     process_seconds: float
     peak_gigabytes: float
+
+
+def training_seconds(folder: Path) -> float:
+    """From AllenNLP's `training_duration`, such as "1 day, 2:03:04.5"."""
+    hours, minutes, seconds = json.loads((folder / "metrics.json").read_bytes())["training_duration"].split(":")
+    days, _, hours = hours.rpartition(",")
+    return 86_400 * int(days.split()[0] if days else 0) + 3600 * int(hours) + 60 * int(minutes) + float(seconds)
 
 
 def write_sample(source: str, count: int, path: Path) -> int:

@@ -70,8 +70,8 @@ def test_every_variant_is_studied_and_a_recipe_does_not_undo_it():
 
 def test_the_table_sets_our_differences_beside_the_papers():
     full = [
-        {"em": 40, "f1": 50, "training_seconds": 60, "f1_by_question": [0, 100]},
-        {"em": 42, "f1": 54, "training_seconds": 120, "f1_by_question": [8, 100]},
+        {"em": 40, "f1": 50, "cpu_seconds": 60, "f1_by_question": [0, 100]},
+        {"em": 42, "f1": 54, "cpu_seconds": 120, "f1_by_question": [8, 100]},
     ]
     dot = [{"em": 39, "f1": 49, "f1_by_question": [0, 98]}]
     assert table({"bidaf": full, "similarity_dot": dot}).splitlines()[2:] == [

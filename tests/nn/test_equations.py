@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from bidaf_plugin.components.models.losses import by_question
 from bidaf_plugin.components.models.span_loss import span_loss
 from bidaf_plugin.components.training.parallel_step import parallel_step
+from bidaf_plugin.nn.embedding.character_cnn import CharacterCnn
 from tests.equations import bidaf_loss, match_lstm_loss, r_net_loss
 from tests.helpers import EXPERIMENTS, QUERIES, batch, query, small_model
 
@@ -116,3 +117,17 @@ def test_parameter_count_outside_the_embedding_tables(override, millions):
     tables = ("words.weight", "embedding.weight")
     count = sum(p.numel() for name, p in model.named_parameters() if not name.endswith(tables))
     assert round(count / 1e6, 2) == millions
+
+
+def test_the_guides_worked_character_cnn():
+    cnn = CharacterCnn(num_filters=2, filter_width=3, embedding_dim=2)
+    filters = torch.tensor([[[0.0, 1], [1, 1], [1, 1]], [[0, 0], [0, -1], [0, 0]]])
+    cnn.load_state_dict(
+        {
+            "embedding.weight": torch.tensor([[0.0, 0], [1, 0], [0, 1], [1, 1], [0, -1], *[[0, 0]] * 252]),
+            "filters.weight": filters.transpose(1, 2).flatten(1),
+            "filters.bias": torch.tensor([-4.0, 0]),
+        }
+    )
+    words = torch.tensor([[" mils".index(letter) for letter in word.ljust(16)] for word in ("mills", "mill")])
+    assert cnn(words).tolist() == [[1, 1], [1, 0]]

@@ -13,6 +13,10 @@ from bidaf_plugin.app.study.bootstrap import interval
 from bidaf_plugin.app.study.variants import FULL, VARIANTS, Variant
 
 TABLE, PLOT = "results.md", "results.png"
+_ONE_SEED = (
+    "One seed decides nothing: another seed can move a score by more than a small difference here, and the interval "
+    "covers only the choice of dev questions. For every variant with several seeds, pass `--seeds 1 2 3 --all-seeds`."
+)
 # For each variant, one result a seed.
 Results = dict[str, list[dict[str, Any]]]
 
@@ -25,6 +29,8 @@ def publish(results: Results, config: dict[str, Any], folder: Path) -> str:
         f"Ours: {budget} of `{config['train_data_path']}`, scored on `{config['test_data_path']}`.\n"
         f"The paper's: all of SQuAD 1.1, scored on its dev set; † marks a second-hand figure.\n\n{table(results)}\n"
     )
+    if any(len(runs) == 1 for runs in results.values()):
+        text += f"\n{_ONE_SEED}\n"
     write_text(folder / TABLE, text)
     plot(results, budget, folder / PLOT)
     return text
@@ -33,14 +39,14 @@ def publish(results: Results, config: dict[str, Any], folder: Path) -> str:
 def table(results: Results) -> str:
     """As Markdown."""
     lines = [
-        "| Model | EM | F1 | F1 against BiDAF | Paper's EM | Paper's F1 | Paper's against BiDAF | Training minutes |"
+        "| Model | EM | F1 | F1 against BiDAF | Paper's EM | Paper's F1 | Paper's against BiDAF | CPU minutes |"
         " 95% interval of our difference |",
         "|---|--:|--:|--:|--:|--:|--:|--:|--:|",
     ]
     full_f1 = VARIANTS[FULL].paper_f1
     for name, runs in results.items():
         variant, f1s = _variant(name), [run["f1"] for run in runs]
-        seconds = [run["training_seconds"] for run in runs if run.get("training_seconds")]
+        seconds = [run["cpu_seconds"] for run in runs if run.get("cpu_seconds")]
         cells = [
             _table_text(variant.title) if name not in VARIANTS else variant.title,
             f"{_mean(runs, 'em'):.1f}",

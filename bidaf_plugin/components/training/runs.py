@@ -1,7 +1,7 @@
 """AllenNLP's `train` and `evaluate`, for a program that runs many of them."""
 
 import copy
-import json
+import time
 from pathlib import Path
 from typing import Any
 
@@ -27,20 +27,12 @@ def prepare_process(threads: int, packages: list[str]) -> None:
 def train_or_resume(config: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Trains into `folder`, from its checkpoint if it has one.
 
-    Returns the count of trained parameters, and the seconds that training took if it was not interrupted.
+    Returns the count of trained parameters, and the CPU seconds that training took if it was not interrupted.
     """
-
-    recover = any(folder.glob("model_state_*.th"))
+    recover, started = any(folder.glob("model_state_*.th")), time.process_time()
     model: Any = train_model(Params(copy.deepcopy(config)), folder, recover, not recover, file_friendly_logging=True)
     parameters = sum(each.numel() for each in model.parameters() if each.requires_grad)
-    return {"parameters": parameters, "training_seconds": None if recover else training_seconds(folder)}
-
-
-def training_seconds(folder: Path) -> float:
-    """From AllenNLP's `training_duration`, such as "1 day, 2:03:04.5"."""
-    hours, minutes, seconds = json.loads((folder / "metrics.json").read_bytes())["training_duration"].split(":")
-    days, _, hours = hours.rpartition(",")
-    return 86_400 * int(days.split()[0] if days else 0) + 3600 * int(hours) + 60 * int(minutes) + float(seconds)
+    return {"parameters": parameters, "cpu_seconds": None if recover else time.process_time() - started}
 
 
 def evaluate(archive_path: Path, data_path: str, predictions_path: Path) -> dict[str, Any]:
