@@ -1,6 +1,6 @@
 """Whole articles as the passage: F1, precision against coverage, and how much the longer text lowers `score`.
 
-python -m benchmarks.documents dev-v1.1.json --output runs/accuracy --plot docs/abstention.png
+python -m benchmarks.documents dev-v1.1.json --output runs/accuracy
 
 A quarter of the questions are also asked of another article, where any answer is wrong. The questions on their own
 articles are written to `articles.json` in the output folder, which `benchmarks.accuracy` can give to the peers.
@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.accuracy import scored_answers
-from benchmarks.squad_files import Asked, read, write
 from bidaf_plugin.app.reports.plotting import drawing
 from bidaf_plugin.corpora.formats import read_examples
+from recipes.squad_files import Asked, read, write
 
 _THRESHOLDS = (0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
 _WRONG_EVERY = 4

@@ -11,7 +11,7 @@ from statistics import mean
 from benchmarks.process import BIDAF, run
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.corpora.predictions import read_predictions
-from bidaf_plugin.runtime.bundled import archive_path
+from bidaf_plugin.readers.bundled import archive_path
 
 
 def answers_of(model: str | Path, squad: Path, folder: Path) -> dict[str, str]:
@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument("squad", type=Path)
     squad = parser.parse_args().squad.resolve()
     examples = list(read_examples(str(squad)))
-    for name in ("fast", "default"):
+    for name in ("fast", "balanced"):
         with tempfile.TemporaryDirectory() as scratch:
             archive, fp32 = archive_path(name), Path(scratch, "fp32.onnx.zip")
             run(BIDAF, "export", archive, "--output", fp32)

@@ -2,7 +2,7 @@
 
 python -m benchmarks.reliability accurate dev-v1.1.json amazon.json reddit.json --output runs/accuracy --plot a.png
 
-On a file with unanswerable questions the model may abstain, and an abstention counts as an answer with its score.
+It judges the best guess, which is wrong if the question has no answer.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.accuracy import scored_answers
+from benchmarks.collection import evenly
 from bidaf_plugin.app.reports.plotting import drawing
 from bidaf_plugin.corpora.formats import read_examples
 
@@ -30,6 +31,7 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--output", type=Path, required=True, help="answers already in this folder are reused")
+    parser.add_argument("--sample", type=int, help="evenly spaced questions of each file (default: all)")
     parser.add_argument("--plot", type=Path, required=True)
     arguments = parser.parse_args()
 
@@ -37,11 +39,11 @@ def main() -> None:
         axes = figure.subplots()
         axes.plot([0, 1], [0, 1], ":", color="grey", label="calibrated")
         for file in arguments.files:
-            examples = list(read_examples(str(file)))
-            abstains = not all(each.labels for each in examples)
-            answers = scored_answers(arguments.model, examples, arguments.output, file.stem, abstains)
+            examples = evenly(list(read_examples(str(file))), arguments.sample)
+            answers = scored_answers(arguments.model, examples, arguments.output, f"{file.stem}-{len(examples)}")
             share, score, right = binned(answers[:, 0], answers[:, 1]).T
-            print(f"{file.stem}: expected calibration error {share @ abs(score - right):.3f}")
+            print(f"{file.stem}: expected calibration error {share @ abs(score - right):.3f}", end="; ")
+            print(f"EM {100 * answers[:, 1].mean():.1f}, F1 {100 * answers[:, 2].mean():.1f}")
             print(*(f"  {each:.2f}: {matching:.0%}" for each, matching in zip(score, right, strict=True)))
             axes.plot(score, right, "o-", label=file.stem)
         axes.set(xlabel="score", ylabel="share that match exactly")

@@ -18,12 +18,12 @@ from typing import Any
 import torch
 from cached_path import cached_path
 
-from benchmarks import squad_files
 from benchmarks.process import ALLENNLP, BIDAF, ROOT, processor, run
 from bidaf_plugin.app.reports.run_history import read_history
 from bidaf_plugin.components.training.runs import evaluate
 from bidaf_plugin.corpora.predictions import read_predictions
 from bidaf_plugin.nn.kernels.products import has_native_bfloat16
+from recipes import squad_files
 
 # AllenNLP's seeds for a config that names none.
 _SEEDS = {"random_seed": 13370, "numpy_seed": 1337, "pytorch_seed": 133}

@@ -173,7 +173,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     fixture = str(ROOT / "fixtures/squad/dev.json")
     parser.add_argument("squad", nargs="?", default=fixture, help="questions for the throughput (default: a fixture)")
-    parser.add_argument("--model", default="default", help="the model to serve (default: %(default)s)")
+    parser.add_argument("--model", default="balanced", help="the model to serve (default: %(default)s)")
     parser.add_argument("--questions", type=int, default=640, help="questions in a round (default: %(default)s)")
     parser.add_argument("--rounds", type=int, default=2, help="rounds of the throughput (default: %(default)s)")
     parser.add_argument("--seconds", type=float, default=4, help="of each kind of load (default: %(default)s)")

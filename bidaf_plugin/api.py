@@ -3,91 +3,68 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
-from itertools import chain
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import Any, cast
 
-from bidaf_plugin.documents.collection import NO_DOCUMENT, read_documents
-from bidaf_plugin.documents.document import Document
+from bidaf_plugin.answering.answer_json import Result
+from bidaf_plugin.answering.near_misses import warn_of_near_misses
+from bidaf_plugin.answering.pipeline import Pipeline
+from bidaf_plugin.answering.streaming import answer_records, cores
+from bidaf_plugin.answering.transformers_call import answer_call
+from bidaf_plugin.documents.collection import read_documents
 from bidaf_plugin.documents.selection import Selection
-from bidaf_plugin.errors import InputError, needs_allennlp
-from bidaf_plugin.retrieval.index import Index, Paths, check, index_of, path_names
-from bidaf_plugin.runtime.bundled import AUTO, MODEL_KINDS, exported_path
-from bidaf_plugin.runtime.language_check import language_fault
-from bidaf_plugin.runtime.near_misses import warn_of_near_misses
-from bidaf_plugin.runtime.pipeline import Pipeline
-from bidaf_plugin.runtime.portable import PortableModel
-from bidaf_plugin.runtime.routing import ByLanguage, Router, always, bundled_model_for
-from bidaf_plugin.runtime.streaming import answer_records
-from bidaf_plugin.runtime.transformers_call import answer_call
+from bidaf_plugin.errors import InputError
+from bidaf_plugin.loading import PortableModel, load_pipeline, load_portable
+from bidaf_plugin.readers.bundled import AUTO
+from bidaf_plugin.retrieval.index import Index, Paths, as_source, check, index_of_paths, path_names
+from bidaf_plugin.retrieval.passages import Source
+from bidaf_plugin.retrieval.searching import best_passages
 from bidaf_plugin.tasks.question import parse_question
 
 logger = logging.getLogger(__name__)
 
-
-class _Span(TypedDict):
-    answer: str
-    score: float
-    start: int | None
-    end: int | None
-
-
-class Candidate(_Span, total=False):
-    """One entry of `answers`."""
-
-    passage_index: int | None
-
-
-class Result(Candidate):
-    """The best answer, with the ranked list of `answers`."""
-
-    id: Any
-    answers: list[Candidate]
-    best_span_str: str
-    best_span: list[int] | None
+_Path = str | os.PathLike[str]
 
 
 class Answerer:
     """One model, or one for each language. Any number of threads may use it at once, and it can be pickled."""
 
-    def __init__(self, pipeline: Pipeline | None, threads: int, portable: PortableModel | None = None) -> None:
-        self._router: Router = ByLanguage(_load_bundled) if pipeline is None else always(pipeline)
-        self._portable = portable
-        self.threads = threads
+    def __init__(self, pipeline: Pipeline, threads: int, portable: Sequence[PortableModel] = ()) -> None:
+        self._pipeline, self._portable, self.threads = pipeline, portable, threads
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str] = AUTO, threads: int | None = None) -> "Answerer":
-        """`model` is 'auto', 'accurate', 'balanced', 'fast', 'chinese', an export, or an archive (with AllenNLP).
+    def load(cls, model: _Path = AUTO, threads: int | None = None, *, reranker: _Path | None = None) -> "Answerer":
+        """`model` is 'auto', a bundled model's name, an export, an archive, 'hf://ORG/NAME' or a Hugging Face folder.
 
         With 'auto', each question goes to the bundled model for its language, which is loaded on first use.
+        `reranker` is a Hugging Face cross-encoder in place of the bundled one, or 'none'.
         A batch is answered on `threads` threads, by default one for each core.
         """
         if threads is not None and threads < 1:
             raise InputError("threads must be at least 1")
-        name = model if isinstance(model, str) else Path(model)
-        pipeline = None if name == AUTO else load_pipeline(exported_path(name))
-        return cls(pipeline, threads or cores(), PortableModel.read(name))
+        names: Any = [Path(each) if isinstance(each, os.PathLike) else each for each in (model, reranker)]
+        return cls(load_pipeline(*names), threads or cores(), tuple(map(PortableModel.read, names)))
 
     def __getstate__(self) -> dict[str, Any]:
-        if self._portable is None:
+        if not self._portable:
             raise TypeError("only an Answerer from Answerer.load can be pickled")
-        return {name: value for name, value in vars(self).items() if name != "_router"}
+        return {name: value for name, value in vars(self).items() if name != "_pipeline"}
 
     @cached_property
-    def _router(self) -> Router:
+    def _pipeline(self) -> Pipeline:
         """An unpickled copy loads on first use, because an error while unpickling would hang a process pool."""
-        return _load_portable(self._portable)
+        return load_portable(*self._portable)
 
     @property
     def script(self) -> str | None:
         """The script of the model's training text, such as 'Latin' or 'Chinese'. For 'auto', the English model's."""
-        return self._router().manifest.script
+        return self._pipeline.reader_for("", "").traits.script
 
     @property
     def threshold(self) -> float:
         """The score below which this model's answers are unreliable. For 'auto', the English model's."""
-        return self._router().manifest.threshold
+        return self._pipeline.reader_for("", "").traits.threshold
 
     def answer(
         self,
@@ -103,49 +80,57 @@ class Answerer:
 
         Raises InputError, a ValueError, for a question that cannot be answered.
         """
-        warn_of_near_misses(more)
         is_several = isinstance(passage, Iterable) and not isinstance(passage, str | bytes | Mapping)
         text = {"passages": list(passage)} if is_several else {"passage": passage}
         settings = {"top_k": top_k, "threshold": threshold, "max_answer_tokens": max_answer_tokens}
+        warn_of_near_misses(text | more)
         asked = parse_question({"question": question, **text, **settings, **more})
-        return cast(Result, self._router(asked).answer(asked))
+        return cast(Result, self._pipeline.answer(asked, threads=self.threads))
 
     def ask(
         self,
         question: str,
-        source: Index | Paths,
+        source: Index | Source | Paths,
         top_k: int = 1,
         *,
         threshold: float | None = None,
         max_answer_tokens: int | None = None,
+        within: _Path | None = None,
         exclude: str | Iterable[str] = (),
         include: str | Iterable[str] = (),
         encoding: str | None = None,
+        workers: int = 1,
     ) -> dict[str, Any]:
-        """Answers from an Index, or from one file or folder or several. `threshold` is by default the model's own.
+        """Answers from an Index or another Source, or from files and folders. `threshold` is by default the model's.
 
         Each answer also has its `file`, `heading` and `sentence`, and its place in the file, such as `line` or `page`.
-        For files, `exclude`, `include` and `encoding` are as in `Index.update`. Skipped files are logged.
+        `within` is one folder or file of an index. For files, `exclude`, `include`, `encoding` and `workers` are as in
+        `Index.update`, and those that are skipped are logged.
         """
-        settings: dict[str, Any] = {"top_k": top_k, "threshold": threshold, "max_answer_tokens": max_answer_tokens}
-        settings |= {"question": question, "use_model_threshold": threshold is None}
-        asked = parse_question(settings, has_index=True)
-        pipeline = self._router(asked)
+        settings = {"top_k": top_k, "threshold": threshold, "max_answer_tokens": max_answer_tokens, "within": within}
+        asked = parse_question({"question": question, **settings}, has_index=True)
         selection = Selection.of(exclude, include, encoding)
-        if isinstance(source, Index):
+        if isinstance(source, Index | Source):
             if any(selection):
                 raise InputError(
                     "exclude, include and encoding choose the files to read; for an index, give them to its update"
                 )
-            return pipeline.answer_from(source, asked, self.threads)
-        documents = _read(path_names(source), selection)
-        if pipeline.manifest.task.answers_with_spans:
-            return pipeline.answer_from(index_of(documents), asked, self.threads)
-        whole = list(documents)
-        return pipeline.answer(parse_question(settings | {"passages": [each.text for each in whole]}), whole)
+        elif self._pipeline.reader_for(question, "").answers_with_spans:
+            source = index_of_paths(path_names(source), selection, workers)
+        else:
+            return self._pipeline.answer_whole(
+                asked, list(read_documents(path_names(source), logger.warning, selection))
+            )
+        return self._pipeline.answer(asked, as_source(source, asked.within), self.threads)
+
+    def search(
+        self, question: str, source: Index | Source, top_k: int = 5, *, within: _Path | None = None
+    ) -> list[dict[str, Any]]:
+        """As `Index.search`, with this Answerer's reranker and threads."""
+        return best_passages(question, as_source(source, within), top_k, self._pipeline.reranker, self.threads)
 
     def answer_batch(
-        self, questions: Iterable[Mapping[str, Any]], *, index: Index | None = None
+        self, questions: Iterable[Mapping[str, Any]], *, index: Index | Source | None = None
     ) -> list[dict[str, Any]]:
         """An answer for each question's JSON, in order, or {"id": ..., "error": ...} in its place.
 
@@ -154,12 +139,12 @@ class Answerer:
         return list(self.answer_stream(questions, index=index))
 
     def answer_stream(
-        self, questions: Iterable[Mapping[str, Any]], *, index: Index | None = None
+        self, questions: Iterable[Mapping[str, Any]], *, index: Index | Source | None = None
     ) -> Iterator[dict[str, Any]]:
         """As `answer_batch`, in constant memory."""
-        if index is not None:
+        if isinstance(index, Index):
             check(index)
-        return answer_records(self._router, map(_as_record, questions), self.threads, index)
+        return answer_records(self._pipeline, questions, self.threads, index)
 
     def __call__(
         self,
@@ -182,65 +167,3 @@ class Answerer:
             "use_model_threshold": handle_impossible_answer,
         }
         return answer_call(self.answer_stream, (question, context, *examples), settings, keywords)
-
-
-def language_warning(answerer: Answerer, record: dict[str, Any], result: dict[str, Any]) -> str | None:
-    """What was logged once about the language of a question that got this result, for a caller who sees no log."""
-    question = parse_question(record, has_index=True)
-    passages = question.passages or [next((each["sentence"] for each in result["answers"] if "file" in each), "")]
-    manifest = answerer._router(question).manifest
-    return language_fault(manifest.script, manifest.language, question.text, passages[0])
-
-
-def model_name(answerer: Answerer, record: dict[str, Any]) -> str:
-    """What answered that question: a bundled model, or a file without its folder."""
-    name = answerer._portable.name if answerer._portable else ""
-    return bundled_model_for(parse_question(record, has_index=True)) if name == AUTO else name
-
-
-def _read(paths: list[str], selection: Selection) -> Iterator[Document]:
-    documents = read_documents(paths, logger.warning, selection)
-    if (first := next(documents, None)) is None:
-        raise InputError(NO_DOCUMENT)
-    return chain([first], documents)
-
-
-def _as_record(question: Any) -> Any:
-    warn_of_near_misses(question)
-    return dict(question) if isinstance(question, Mapping) else question
-
-
-def load_pipeline(path: Path) -> Pipeline:
-    """`path` is an exported model, an archive or a run folder."""
-    if not path.exists():
-        raise InputError(f"{path}: no such file; a model is {MODEL_KINDS}")
-    if path.is_file():
-        with path.open("rb") as file:
-            is_archive = file.read(2) == b"\x1f\x8b"
-        if not is_archive:
-            from bidaf_plugin.runtime.exported import ExportedModel
-            from bidaf_plugin.runtime.onnx_backend import onnx_pipeline
-
-            return onnx_pipeline(ExportedModel.load(path))
-    with needs_allennlp("an archive"):
-        from bidaf_plugin.components.archives.archives import open_archive
-        from bidaf_plugin.components.models.torch_backend import torch_pipeline
-    archive = open_archive(path)
-    return torch_pipeline(archive.model.eval(), archive.validation_dataset_reader)
-
-
-@lru_cache(maxsize=2)  # A pool sends the Answerer again with every task.
-def _load_portable(model: PortableModel) -> Router:
-    if model == PortableModel(AUTO):
-        return ByLanguage(_load_bundled)
-    with model.as_file() as path:
-        return always(load_pipeline(path))
-
-
-def _load_bundled(name: str) -> Pipeline:
-    return load_pipeline(exported_path(name))
-
-
-def cores() -> int:
-    """How many this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

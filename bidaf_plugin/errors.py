@@ -27,3 +27,13 @@ def needs_allennlp(what: str) -> Iterator[None]:
             raise
         cause = f"{what} needs AllenNLP and torch, and {error.name} is missing"
         raise InputError(f"{cause}; run `bidaf setup`") from None
+
+
+@contextmanager
+def needs_transformers(what: str) -> Iterator[None]:
+    """Says what to do if an import in the block finds a package of the `hf` extra missing."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = "install the `hf` extra: `pip install torch transformers onnx usearch`"
+        raise InputError(f"{what} needs {error.name}, which is missing; {advice}") from None

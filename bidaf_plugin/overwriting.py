@@ -13,6 +13,7 @@ from bidaf_plugin.documents.collection import document_files
 from bidaf_plugin.documents.selection import USUAL, Selection
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.writing import check_writable
+from bidaf_plugin.readers.hugging_face.locating import is_checkpoint
 from bidaf_plugin.retrieval.index import Index, indexed_paths
 
 logger = logging.getLogger(__name__)
@@ -69,6 +70,13 @@ def skipping_output(output: Path | None) -> Callable[[str], bool]:
 def model_file(path: Path) -> Path:
     """The file that is read for a model, which may be named by its run folder."""
     return path / "model.tar.gz" if os.path.isdir(path) else path
+
+
+def model_inputs(path: Path) -> list[Path]:
+    """As `model_file`, and for a Hugging Face folder the files of its weights, config and tokenizer."""
+    if not is_checkpoint(path):
+        return [model_file(path)]
+    return [each for each in path.iterdir() if each.suffix in (".json", ".txt", ".model", ".safetensors", ".bin")]
 
 
 def _written(output: Path | None) -> dict[tuple[int, int] | None, str]:

@@ -1,8 +1,8 @@
-// Trains a joint reader that can abstain, on the files of `benchmarks.accurate_data`. It downloads MiniLM (130 MB).
+// Trains a joint reader that can abstain, on the files of `recipes.accurate_data`. It downloads MiniLM (130 MB).
 (import 'joint.libsonnet') + {
   bert:: if $.base == null then 'cross-encoder/ms-marco-MiniLM-L12-v2' else null,
   data:: 'runs/accurate-data',
-  // The archive of accurate_teacher.jsonnet, to distil from. On a CPU that would triple the time.
+  // A model to distil from, such as 'hf://deepset/roberta-base-squad2'. On a CPU that would triple the time.
   teacher:: null,
   // Read at most this many questions from each file.
   questions:: null,

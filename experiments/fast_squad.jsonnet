@@ -2,7 +2,7 @@
 (import 'default_squad.jsonnet') + {
   bert:: null,
   bert_layers:: 0,
-  base:: 'default',
+  base:: 'balanced',
   dataset_reader+: { distractors: { beside: 0.12, alone: 0.05 } },
   trainer+: {
     num_epochs: 4,

@@ -1,6 +1,6 @@
 // Fine-tunes a bundled model on your own labels. For another, set base to 'accurate', 'fast' or 'chinese'.
 local labels = {
-  base:: 'default',
+  base:: 'balanced',
   batch_size:: 16,
   train_data_path: 'fixtures/own_labels/train.csv',
   validation_data_path: 'fixtures/own_labels/dev.csv',

@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["bidaf_plugin"]):
     from bidaf_plugin.corpora.questions import read_questions
     from bidaf_plugin.documents.collection import read_documents
     from bidaf_plugin.errors import InputError
-    from bidaf_plugin.retrieval.retrievers import Bm25Retriever
+    from bidaf_plugin.readers.retrievers import Bm25Retriever
     from bidaf_plugin.tasks.question import parse_question
     from bidaf_plugin.text.alignment import locate
     from bidaf_plugin.text.windows import Windowing

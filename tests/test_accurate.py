@@ -6,7 +6,7 @@ import pytest
 
 from bidaf_plugin import Answerer
 from bidaf_plugin.components.archives.archives import open_archive
-from bidaf_plugin.runtime.bundled import archive_path, exported_path
+from bidaf_plugin.readers.bundled import archive_path, exported_path
 from tests.helpers import allennlp, config
 
 PASSAGE = "Ida Marsh built the mill in 1902. It closed in 1960, because the river had been diverted."

@@ -23,6 +23,7 @@ def answerer():
 def test_an_answer_has_the_documented_keys(answerer):
     answer = answerer.answer("Who built the mill?", PASSAGE)
     best = {"answer": "Ida Marsh", "score": answer["score"], "start": 0, "end": 9}
+    best |= {"context": PASSAGE, "context_offset": [0, 9]}
     assert answer == {"id": None, **best, "answers": [best], "best_span_str": "Ida Marsh", "best_span": [0, 1]}
     assert 0.5 < answer["score"] <= 1
     assert answerer.answer("Who built the mill?", ["It rains.", "", PASSAGE])["passage_index"] == 2
@@ -118,7 +119,7 @@ def test_attention_comes_on_request_for_the_window_with_the_answer(answerer):
     passage = "It rains often. " * 500 + PASSAGE
     attention = answerer.answer("Who built the mill?", passage, attention=True)["attention"]
     assert [passage[start:end] for start, end in attention["offsets"]] == attention["passage_words"]
-    weights = attention["weights"]["context_to_query"][attention["passage_words"].index("Marsh")]
+    weights = attention["weights"]["self_attention"][attention["passage_words"].index("Marsh")]
     assert len(weights) == len(attention["question_words"]) and sum(weights) == pytest.approx(1, abs=1e-3)
 
 

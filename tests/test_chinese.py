@@ -7,10 +7,10 @@ import shutil
 import pytest
 from fastapi.testclient import TestClient
 
-from bidaf_plugin import Answerer, Index, InputError, api
+from bidaf_plugin import Answerer, Index, InputError, loading
 from bidaf_plugin.app.server.replies import Limits
 from bidaf_plugin.app.server.routes import make_app
-from bidaf_plugin.runtime.bundled import archive_path, exported_path
+from bidaf_plugin.readers.bundled import archive_path, exported_path
 from tests.helpers import ROOT, allennlp, bidaf, config, json_lines
 
 NOTES = ROOT / "fixtures/chinese/notes.txt"
@@ -45,12 +45,12 @@ def test_it_abstains_on_another_topic_at_its_own_threshold(auto):
 
 
 def test_one_batch_holds_both_languages_and_each_model_is_loaded_once_when_needed(monkeypatch, caplog):
-    loaded, load = [], api.load_pipeline
-    monkeypatch.setattr(api, "load_pipeline", lambda path: loaded.append(path.name) or load(path))
+    loaded, load = [], loading.load_reader
+    monkeypatch.setattr(loading, "load_reader", lambda name: loaded.append(name) or load(name))
     answerer = Answerer.load(threads=2)
-    assert answerer.answer(**CHINESE)["answer"] == "陈国华" and loaded == ["chinese.onnx.zip"]
+    assert answerer.answer(**CHINESE)["answer"] == "陈国华" and loaded == ["chinese"]
     assert [each["answer"] for each in answerer.answer_batch([ENGLISH, CHINESE] * 4)] == ["Ida Marsh", "陈国华"] * 4
-    assert loaded == ["chinese.onnx.zip", "accurate.onnx.zip"] and not caplog.text
+    assert loaded == ["chinese", "accurate"] and not caplog.text
     assert pickle.loads(pickle.dumps(answerer)).answer(**CHINESE)["answer"] == "陈国华"
 
 

@@ -14,13 +14,17 @@ import pytest
 from bidaf_plugin.app.cli import make_parser
 from tests.helpers import ROOT, allennlp, bidaf
 
-PAGES = sorted(path.relative_to(ROOT).as_posix() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-# These need a real corpus, or the user's own files, or run on until they are stopped.
-NOT_QUICK = re.compile(
-    r"_squad|v1\.1\.json|babi-data|MCTest|RACE/|cmrc|chinese-training|theirs|converted|bidaf (serve|setup)|distributed"
-    r"|experiments/accurate|cloze-data|cloze_cnn"
-    r"|my_parts"  # test_own_package.py has these.
-)
+PAGES = sorted(path.relative_to(ROOT).as_posix() for path in [*ROOT.glob("*.md"), *ROOT.glob("[dm]*s/*.md")])
+# The commands that are only parsed, and why. Nor are those of `pip`, `make`, `curl` and `python -m` run.
+NOT_RUN = {
+    r"_squad|v1\.1\.json|babi-data|MCTest|RACE/|cmrc|experiments/accurate|cloze-data|cloze_cnn": "needs a real corpus",
+    r"chinese-training|theirs|converted": "needs the user's own files",
+    r"hf://": "downloads a model; test_hugging_face.py has local ones",
+    r"bidaf (serve|mcp)": "runs until it is stopped; test_server.py and test_team.py start it",
+    r"bidaf setup": "installs packages; `.ci/run` runs it",
+    r"distributed": "test_distributed.py has it",
+    r"my_parts": "test_own_package.py has it",
+}
 SHORTER = {"dataset_reader.max_instances": 12, "validation_dataset_reader.max_instances": 4, "trainer.num_epochs": 1}
 
 
@@ -36,13 +40,13 @@ def examples(page):
 
 
 def words_and_scores(text):
-    parts = re.split(r"(?<=score )([\d.]+)", text)
+    parts = re.split(r'(?:(?<=score )|(?<=": ))(\d+\.\d+)', text)
     return parts[::2], list(map(float, parts[1::2]))
 
 
 def run_command(code, capsys):
     program, *arguments = shlex.split(code.replace("\\\n", ""), comments=True)
-    program, is_quick = Path(program).name, not NOT_QUICK.search(code)
+    program, is_quick = Path(program).name, not any(re.search(each, code) for each in NOT_RUN)
     if program == "bidaf":
         make_parser().parse_args(arguments)
         if is_quick:
@@ -53,7 +57,9 @@ def run_command(code, capsys):
         if arguments[0] == "train":
             arguments += [] if "-o" in arguments else ["-o", "{}"]
             arguments[arguments.index("-o") + 1] += f" + {json.dumps(SHORTER)}"
+        capsys.readouterr()
         allennlp(*arguments)
+        return capsys.readouterr().out.strip() + "\n" if arguments[0] != "train" else ""
     return ""
 
 
@@ -61,6 +67,8 @@ def run_command(code, capsys):
 def test_the_quick_examples_run(page, tiny_archive, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert bidaf(capsys, "init")[0] == 0
+    for folder in ("models", "bidaf_plugin"):
+        Path(folder).symlink_to(ROOT / folder)
     for name in ("demo", "a", "b", "c"):  # What `make train` leaves, and an ensemble's members.
         Path("runs", name).mkdir(parents=True)
         shutil.copy(tiny_archive, Path("runs", name))

@@ -8,8 +8,8 @@ import sys
 import pytest
 from hypothesis import given
 
+from bidaf_plugin.answering.json_line import json_line
 from bidaf_plugin.app import cli
-from bidaf_plugin.runtime.json_line import json_line
 from tests.helpers import ANY_TEXT, allennlp, bidaf
 
 LINES = [

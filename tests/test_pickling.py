@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from bidaf_plugin import Answerer, InputError, api
-from bidaf_plugin.runtime.bundled import archive_path, exported_path
+from bidaf_plugin import Answerer, InputError, loading
+from bidaf_plugin.readers.bundled import archive_path, exported_path
 
 QUESTIONS = [
     {"id": 1, "question": "Who built the mill?", "passage": "Ida Marsh built the mill in 1902."},
@@ -74,14 +74,14 @@ print(json.dumps([[each["score"] for each in results] for results in (answers, e
 
 
 def test_a_process_loads_a_model_once_and_reports_a_failure_on_use(answerer, monkeypatch):
-    def fail(path):
+    def fail(*names):
         raise InputError("cannot load")
 
     pickled = pickle.dumps(answerer)
     assert pickle.loads(pickled).script == "Latin"
-    monkeypatch.setattr(api, "load_pipeline", fail)
+    monkeypatch.setattr(loading, "load_pipeline", fail)
     assert pickle.loads(pickled).script == "Latin"
-    api._load_portable.cache_clear()
+    loading.load_portable.cache_clear()
     copy = pickle.loads(pickled)
     with pytest.raises(InputError, match="cannot load"):
         copy.answer_batch(QUESTIONS)

@@ -8,8 +8,8 @@ import pytest
 from bidaf_plugin import Answerer, Index
 from bidaf_plugin.components.models import answering_model
 from bidaf_plugin.components.training import progress
+from bidaf_plugin.readers import exported
 from bidaf_plugin.retrieval import database
-from bidaf_plugin.runtime import exported
 from tests.helpers import ROOT, allennlp
 
 FOLDERS = sorted(ROOT.glob("fixtures/stored/format_*"))
@@ -33,7 +33,7 @@ def test_todays_formats_are_stored():
     "stored", sorted(ROOT.glob("fixtures/stored/index_*/*.index")), ids=lambda path: path.parent.name
 )
 def test_a_stored_index_answers_as_recorded_and_can_be_updated(stored, tmp_path):
-    index, answerer = Index(shutil.copy(stored, tmp_path)), Answerer.load("default")
+    index, answerer = Index(shutil.copy(stored, tmp_path)), Answerer.load("balanced")
     for question, then in json.loads(stored.with_name("answers.json").read_bytes()).items():
         now = answerer.ask(question, index)
         assert now["file"].endswith(then.pop("file")) and {key: now[key] for key in then} == then

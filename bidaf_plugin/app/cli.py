@@ -17,9 +17,11 @@ from bidaf_plugin.app.commands import (
     export,
     index,
     init,
+    mcp,
     plot,
     predict,
     score,
+    search,
     serve,
     setup,
     study,
@@ -29,9 +31,11 @@ from bidaf_plugin.errors import InputError, needs_allennlp
 
 _COMMANDS = {
     "ask": ask,
+    "search": search,
     "index": index,
     "predict": predict,
     "serve": serve,
+    "mcp": mcp,
     "check": check,
     "cloze": cloze,
     "score": score,

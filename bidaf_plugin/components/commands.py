@@ -24,7 +24,7 @@ from bidaf_plugin.components.storage.unpacking import WEIGHTS_NAME, extract
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import with_wildcards
 from bidaf_plugin.overwriting import refuse_to_overwrite
-from bidaf_plugin.runtime.bundled import NAMES
+from bidaf_plugin.readers.bundled import NAMES
 
 _INPUT_KEYS = ("_path", "_file", "_files", "base", "archive", "directory", "model_name")
 _LOADED_FROM_A_FOLDER = (archival.CONFIG_NAME, WEIGHTS_NAME, "best.th", "model.tar.gz", "meta.json", "vocabulary/*")

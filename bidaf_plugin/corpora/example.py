@@ -33,6 +33,7 @@ class Example:
     `labels` is empty if it is unanswerable, and `unlabelled` says why if nobody has answered it yet.
     `group` is shared by the paragraphs of one article, or the questions of one bAbI task.
     `is_excerpt` says that the file holds only the text around the answer, and not the passage that was labelled.
+    A question for an index has no passage, and may name the `files` that answer it.
     """
 
     id: str | int
@@ -46,6 +47,7 @@ class Example:
     options: tuple[str, ...] = ()
     entities: Mapping[str, str] | None = None
     is_excerpt: bool = False
+    files: tuple[str, ...] = ()
 
     def score(self, prediction: str) -> Score:
         """Exact match and F1 against the gold answers."""

@@ -35,6 +35,15 @@ def read_predictions(name: str) -> dict[str, str]:
     return _official(document, name)
 
 
+def read_cited_files(name: str) -> dict[str, str | None]:
+    """The `file` of each answer of `bidaf predict`, by question id."""
+    lines = enumerate(io.StringIO(read_text(name), newline=None), 1)
+    records = [
+        parse_json(line.removeprefix("\ufeff"), f"{name}, line {n}") for n, line in lines if _is_answer_line(line)
+    ]
+    return {str(each.get("id")): each.get("file") for each in records}
+
+
 def _by_id(records: Iterable[tuple[str, Any]]) -> dict[str, str]:
     predictions: dict[str, str] = {}
     for place, record in records:

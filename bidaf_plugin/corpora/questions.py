@@ -12,6 +12,9 @@ from bidaf_plugin.corpora.keys import ID_KEYS, QUESTION_KEYS, first_key, passage
 from bidaf_plugin.corpora.sheet import find_header, read_rows
 from bidaf_plugin.corpora.source import BadRecord, Source
 
+# Only the first has an effect. The others are passed on so that they get a warning.
+_FILTER_COLUMNS = ("within", "folder", "filter", "directory")
+
 
 def read_questions(
     path: str | os.PathLike[str], skip: Callable[[str], bool] | None = None, needs_passages: bool = True
@@ -37,7 +40,8 @@ def _questions_for_an_index(source: Source) -> Iterator[tuple[str, dict[str, Any
             if not isinstance(row, BadRecord):
                 given_id = question_id(row.get(first_key(row, ID_KEYS) or "id"), source.made_up_id(number), place)
                 question, passage = row[first_key(row, QUESTION_KEYS) or ""], row.get(passage_key(row) or "passage")
-                row = {"id": given_id, "question": question, "passage": passage}
+                filters = {key: row[key].strip() for key in _FILTER_COLUMNS if row.get(key, "").strip()}
+                row = {"id": given_id, "question": question, "passage": passage} | filters
             yield place, row
     elif first_key(set(map(plain_key, source.keys)), QUESTION_KEYS) and not any(f.matches(source) for f in FORMATS):
         yield from as_questions(source)

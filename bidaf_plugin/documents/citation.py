@@ -10,7 +10,7 @@ from bidaf_plugin.documents.document import Block, Document
 from bidaf_plugin.documents.source_spans import source_span
 
 # After a full stop that ends no initial or title.
-_SENTENCE_BREAK = re.compile(
+SENTENCE_BREAK = re.compile(
     r"(?<!\b[A-Z])(?<!\b[DMS][rst])(?<!\bMrs)(?<!\be\.g)(?<!\bi\.e)[.?!][\"'”’)]*\s+(?![a-z\s])|[。？！][”’」）]?"
 )
 _LINE_BREAK = re.compile(r"\n")
@@ -29,7 +29,7 @@ def citation(document: Document, start: int, end: int) -> dict[str, Any]:
         return cited
     low, high = (min(start, blocks[0].start), max(end, blocks[-1].end)) if blocks else (start, end)
     if blocks and blocks[0].kind != "row":
-        breaks = _LINE_BREAK if blocks[0].kind == "code" else _SENTENCE_BREAK
+        breaks = _LINE_BREAK if blocks[0].kind == "code" else SENTENCE_BREAK
         low, high = max(low, start - _SENTENCE_REACH), min(high, end + _SENTENCE_REACH)
         edges = [each.end() for each in breaks.finditer(text, low, high)]
         low = max((each for each in edges if each <= start), default=low)
@@ -57,7 +57,7 @@ def sentences(document: Document, start: int, end: int) -> Iterator[tuple[int, i
     """The spans of the sentences, table rows and lines of code between those characters. Headings are left out."""
     for block in document.blocks[document.block_index(start) : document.block_index(end - 1) + 1]:
         low, high = max(start, block.start), min(end, block.end)
-        breaks = _LINE_BREAK if block.kind == "code" else _SENTENCE_BREAK
+        breaks = _LINE_BREAK if block.kind == "code" else SENTENCE_BREAK
         inner = () if block.kind == "row" else (each.end() for each in breaks.finditer(document.text, low, high))
         for first, stop in () if block.kind == "heading" else pairwise([low, *inner, high]):
             if stripped := (text := document.text[first:stop]).strip():

@@ -14,6 +14,11 @@ from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS
 Warn = Callable[[str], None]
 BlockKind = Literal["heading", "paragraph", "item", "row", "code"]
 
+# A block that opens with a question, as in an FAQ.
+_OPENING_QUESTION = re.compile(
+    r"(?P<label>(?:Q\d*|Question|问题?|問題?) ?[:：])?(?:[^.!?。！？\n]|\.(?=\w)){3,200}[?？]+"
+)
+_LEAST_FAQ_ENTRIES = 3
 LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -70,6 +75,34 @@ class Document:
     def page(self, offset: int) -> int:
         """The page of that character of `text`, if the document has `page_turns`."""
         return self.page_turns[bisect_right(self.page_turns, offset, key=lambda turn: turn[0]) - 1][1]
+
+    def start_with_marker(self, block: Block) -> int:
+        """Where the block's number or bullet starts, if it has one."""
+        found = self.text.rfind(block.marker, max(0, block.start - 100), block.start) if block.marker else -1
+        return block.start if found < 0 else found
+
+    @cached_property
+    def faq_questions(self) -> dict[int, int]:
+        """For each block that opens with a question of an FAQ, by its index, where that question ends.
+
+        Such a question is a heading, or has a label such as "Q:", or is one of several that each have an answer.
+        """
+        text, blocks = self.text, self.blocks
+        opening = (
+            _OPENING_QUESTION.match(text, block.cells[0].start if block.cells else block.start, block.end)
+            for block in blocks
+        )
+        found = {index: each for index, each in enumerate(opening) if each and blocks[index].kind != "code"}
+        answered = {
+            index: each
+            for index, each in found.items()
+            if each.end() + 1 < blocks[index].end or (index + 1 < len(blocks) and index + 1 not in found)
+        }
+        return {
+            index: each.end()
+            for index, each in answered.items()
+            if each["label"] or blocks[index].kind == "heading" or len(answered) >= _LEAST_FAQ_ENTRIES
+        }
 
     @cached_property
     def line_starts(self) -> list[int]:

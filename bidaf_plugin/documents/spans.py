@@ -3,22 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 
 from bidaf_plugin.documents.characters import normalize
 from bidaf_plugin.documents.choices import chosen
 from bidaf_plugin.documents.document import Block, Cell, Document
 from bidaf_plugin.documents.tables import GROUP
 from bidaf_plugin.text.names import whole_names
-from bidaf_plugin.text.stop_words import STOP_WORDS
-from bidaf_plugin.text.tokens import STEM_LETTERS, UNSPACED
+from bidaf_plugin.text.terms import stems, words
 
-MAX_LIST_CHARACTERS = 3_000
+# So that a list fits into its answer's context.
+MAX_LIST_CHARACTERS = 1_400
 # Rows and items are compared with the question this far on each side of the model's span.
 _REACH = 100
 _LIST_LEVELS = 5
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _ASKS_FOR_ALL = re.compile(
     r"\b(?:steps|stages|procedure|instructions)\b|^(?:please )?(?:list|enumerate|name (?:the|all))\b"
     r"|\ball (?:of )?the\b|步骤|列出|流程"
@@ -50,7 +48,7 @@ def fit_span(document: Document, start: int, end: int, question: str) -> _Span |
     touched = range(document.block_index(start), min(document.block_index(end - 1) + 2, len(document.blocks)))
     index = max(touched, key=lambda each: _shared(document.blocks[each], start, end))
     block, question = document.blocks[index], normalize(question).strip().lower()
-    if (ticked := chosen(document, index, start, end, question, _stems)) != (start, end):
+    if (ticked := chosen(document, index, start, end, question, stems)) != (start, end):
         return ticked
     if block.cells:
         return _described_entry(document, index, question) or _table_cell(document, index, start, end, question)
@@ -66,14 +64,8 @@ def _cut(part: Block | Cell, start: int, end: int) -> _Span:
     return (max(start, part.start), min(end, part.end)) if _shared(part, start, end) > 0 else (part.start, part.end)
 
 
-@lru_cache(maxsize=4096)
-def _stems(text: str) -> frozenset[str]:
-    words = (word for word in _WORD.findall(text.lower()) if word not in STOP_WORDS)
-    return frozenset((word.removesuffix("s")[:STEM_LETTERS] if word.isalpha() else word) for word in words)
-
-
 def _words(document: Document, part: Block | Cell) -> frozenset[str]:
-    return _stems(document.text[part.start : min(part.end, part.start + MAX_LIST_CHARACTERS)])
+    return stems(document.text[part.start : min(part.end, part.start + MAX_LIST_CHARACTERS)])
 
 
 def _siblings(blocks: Sequence[Block], index: int, parent: int) -> range:
@@ -88,25 +80,25 @@ def _siblings(blocks: Sequence[Block], index: int, parent: int) -> range:
 
 def _described_entry(document: Document, index: int, question: str) -> _Span | None:
     """A reference table has a name and then its description. A question that repeats a description wants the name."""
-    row, asked = document.blocks[index], _stems(question)
+    row, asked = document.blocks[index], stems(question)
     if not _ASKS_FOR_A_NAME.search(question):
         return None
     rows = [document.blocks[each] for each in _siblings(document.blocks, index, row.parents[-1])]
     described = [asked & frozenset().union(*(_words(document, cell) for cell in each.cells[1:])) for each in rows]
-    rows_with = Counter(word for words in described for word in words)
-    fits = [sum(1 / rows_with[word] for word in sorted(words)) for words in described]
+    rows_with = Counter(word for each in described for word in each)
+    fits = [sum(1 / rows_with[word] for word in sorted(each)) for each in described]
     best = max(range(len(rows)), key=lambda each: (fits[each], rows[each] == row))
     name = next(cell for cell in rows[best].cells if cell.column != GROUP)
-    gives_the_name = set(_WORD.findall(document.text[name.start : name.end].lower())) <= set(_WORD.findall(question))
+    gives_the_name = set(words(document.text[name.start : name.end])) <= set(words(question))
     unmentioned = (cell for cell in rows[best].cells[1:] if not asked & _words(document, cell))
-    asks_for_a_column = any((asked - described[best]) & _stems(cell.heading) for cell in unmentioned)
+    asks_for_a_column = any((asked - described[best]) & stems(cell.heading) for cell in unmentioned)
     if len(described[best]) < max(2, len(asked) / 2) or gives_the_name or asks_for_a_column:
         return None
     return name.start, name.end
 
 
 def _table_cell(document: Document, index: int, start: int, end: int, question: str) -> _Span:
-    row, asked = document.blocks[index], _stems(question)
+    row, asked = document.blocks[index], stems(question)
     # A span in a column's heading stands for the value after it.
     pointed = max(row.cells, key=lambda cell: (max(0, _shared(cell, start, end)), cell.end > start))
     rows = [document.blocks[each] for each in _siblings(document.blocks, index, row.parents[-1])]
@@ -114,7 +106,7 @@ def _table_cell(document: Document, index: int, start: int, end: int, question: 
     def naming(each: Block) -> frozenset[str]:
         """The question's words in those cells of a row that the question mostly repeats."""
         cells = (_words(document, cell) for cell in each.cells)
-        return frozenset().union(*(words & asked for words in cells if 2 * len(words & asked) >= len(words)))
+        return frozenset().union(*(own & asked for own in cells if 2 * len(own & asked) >= len(own)))
 
     rows_with = Counter(word for each in rows for word in naming(each))
 
@@ -132,7 +124,7 @@ def _table_cell(document: Document, index: int, start: int, end: int, question: 
         return _cut(pointed, start, end)
 
     def column_fit(cell: Cell) -> tuple[int, float, bool]:
-        heading = _stems(cell.heading)
+        heading = stems(cell.heading)
         matched = len(heading & (asked - naming(named)))
         return matched, matched / max(1, len(heading)), cell.column == pointed.column
 
@@ -147,13 +139,13 @@ def _whole_list(document: Document, index: int, answer: str, question: str) -> _
     is_explicit, is_plural = _ASKS_FOR_ALL.search(question), _MAY_ASK_FOR_ALL.search(question)
     if not (is_explicit or is_plural or _ASKS_HOW.search(question)) or _ASKS_FOR_ONE.search(question):
         return None
-    blocks, asked = document.blocks, _stems(question)
+    blocks, asked = document.blocks, stems(question)
     block = blocks[index]
     # The model may point at an item, or at the words that introduce the list.
     candidates = [(index, parent) for parent in block.parents[-_LIST_LEVELS:]]
     if index + 1 < len(blocks) and len(blocks[index + 1].parents) > len(block.parents):
         introduces = block.kind == "heading" or document.text[block.end - 1] in ":："
-        if (is_explicit and introduces) or _stems(answer) <= asked:
+        if (is_explicit and introduces) or stems(answer) <= asked:
             candidates.append((index + 1, blocks[index + 1].parents[-1]))
     best, best_fit = None, -1 if is_explicit else 0
     for inside, parent in candidates:
@@ -161,12 +153,12 @@ def _whole_list(document: Document, index: int, answer: str, question: str) -> _
         first, last = blocks[members[0]], blocks[members[-1]]
         if not first.marker or len(members) < 2 or last.end - first.start > MAX_LIST_CHARACTERS:
             continue
-        topic = _stems(" ".join(first.headings[-1:]))
+        topic = stems(" ".join(first.headings[-1:]))
         if members[0]:
             topic |= _words(document, blocks[members[0] - 1])
         if not is_explicit:
             is_numbered = first.marker.strip("(（")[:1].isalnum()
-            rest = asked - _stems(" ".join(first.headings)) - topic
+            rest = asked - stems(" ".join(first.headings)) - topic
             names_an_item = any(rest & _words(document, blocks[each]) for each in members)
             if names_an_item or not (is_plural or is_numbered):
                 continue

@@ -1,1 +1,1 @@
-"""Chooses the windows of text that the network reads for a question."""
+"""Sources of passages, and their ranking: a text that the caller gives, or an index of files."""

@@ -1,17 +1,21 @@
-"""Splits a document into the chunks that an index finds."""
+"""Splits a document into the chunks that a search finds."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from bidaf_plugin.documents.document import Block, Document
 
-# About 150 English words, which with their headings fit the reranker's 256 word pieces.
-CHUNK_BYTES = 900
+# In word pieces. With its headings and the question, a chunk then fits what the reranker reads.
+CHUNK_PIECES = 180
 # A paragraph up to this long is never split.
-_WHOLE_BYTES = 1_300
+WHOLE_PIECES = 240
+# Close to BERT's count on prose, code and logs alike, and many times as quick.
+_PIECE = re.compile(r"[A-Za-z]{1,9}|\d{1,2}|\S")
 # Where to split a longer one, from the best kind of place to the worst.
 _BREAKS = tuple(map(re.compile, (r"(?s).*(?:[.?!]\s+|[。？！])", r"(?s).*\n", r"(?s).*[\s，；、]")))
+_MOST_CHARACTERS = 10 * WHOLE_PIECES
 
 
 class Chunk(NamedTuple):
@@ -23,38 +27,36 @@ class Chunk(NamedTuple):
 
 
 def chunks(document: Document) -> Iterator[Chunk]:
-    """Runs of whole blocks from one section. Headings stay with the text that follows them.
-
-    Sizes are in UTF-8 bytes, since a Chinese character says about as much as three letters.
-    """
-    current, size, has_body = None, 0, False
-    for block in document.blocks:
-        is_heading = block.kind == "heading"
-        for start, end, piece_size in _pieces(document.text, block):
-            is_full = size + piece_size > CHUNK_BYTES if has_body else size > CHUNK_BYTES
-            if current and (is_full or (has_body and is_heading)):
+    """Runs of whole blocks from one section. A heading or an FAQ's question stays with the text that follows it."""
+    current, size, has_body, questions = None, 0, False, document.faq_questions
+    for index, block in enumerate(document.blocks):
+        is_title = block.kind == "heading" or questions.get(index) == block.end
+        for start, end, piece_size in _parts(document.text, block):
+            opens_section = block.kind == "heading" or (index in questions and start == block.start)
+            is_full = size + piece_size > CHUNK_PIECES if has_body else size > CHUNK_PIECES
+            if current and (is_full or (has_body and opens_section)):
                 yield current
                 current, size, has_body = None, 0, False
             # A clause is asked for by its number, which stands before the block.
-            is_numbered = start == block.start and any(map(str.isalnum, block.marker))
-            start = max(0, document.text.rfind(block.marker, max(0, start - 100), start)) if is_numbered else start
+            if start == block.start and any(map(str.isalnum, block.marker)):
+                start = document.start_with_marker(block)
             current = Chunk(current.start if current else start, end, block.headings)
-            size, has_body = size + piece_size, has_body or not is_heading
+            size, has_body = size + piece_size, has_body or not is_title
     if current:
         yield current
 
 
-def _pieces(text: str, block: Block) -> Iterator[tuple[int, int, int]]:
+def _parts(text: str, block: Block) -> Iterator[tuple[int, int, int]]:
     """The start, the end and the size of the block, or of each of its parts if it is long."""
     start = block.start
-    while (size := len(ahead := _utf8(text[start : min(block.end, start + _WHOLE_BYTES + 1)]))) > _WHOLE_BYTES:
-        reach = len(ahead[:CHUNK_BYTES].decode(errors="ignore"))
-        found = (each.match(text, start + reach // 3, start + reach) for each in _BREAKS)
-        end = next((each.end() for each in found if each), start + reach)
-        yield start, end, CHUNK_BYTES
+    while True:
+        stop = min(block.end, start + _MOST_CHARACTERS)
+        size = len(_PIECE.findall(text, start, stop))
+        if size <= WHOLE_PIECES and stop == block.end:
+            yield start, stop, size
+            return
+        reach = next((each.start() for each in islice(_PIECE.finditer(text, start, stop), CHUNK_PIECES, None)), stop)
+        found = (each.match(text, start + (reach - start) // 3, reach) for each in _BREAKS)
+        end = next((each.end() for each in found if each), reach)
+        yield start, end, CHUNK_PIECES
         start = end
-    yield start, block.end, size
-
-
-def _utf8(text: str) -> bytes:
-    return text.encode(errors="replace")

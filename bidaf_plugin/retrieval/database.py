@@ -7,7 +7,7 @@ import sqlite3
 import stat
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -15,16 +15,18 @@ from typing import NamedTuple, Protocol
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.locking import locked
 from bidaf_plugin.files.writing import check_writable, partial_files, replacing
+from bidaf_plugin.text.bm25 import CHUNKS_TABLE
 
 logger = logging.getLogger(__name__)
 
-# Format 2 has the tables of format 1, and describes its sources differently.
-FORMAT_VERSION = 2
+# Earlier formats have the same documents, other chunks and no vectors. Format 1 describes its sources differently.
+FORMAT_VERSION = 3
 # SQLite's own files, which an update of format 1 could leave beside the database.
 SIDE_FILES = ("-wal", "-shm", "-journal")
 _APPLICATION_ID = int.from_bytes(b"BiDA", "big")
 _WAIT_SECONDS = 10
-_MERGE = "INSERT INTO chunks (chunks) VALUES ('optimize')"
+_DRAFT_SETTINGS = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
+_SEARCH_TABLES = f"{CHUNKS_TABLE}; CREATE TABLE vectors (chunk INTEGER PRIMARY KEY, vector BLOB NOT NULL);"
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 CREATE TABLE sources (description TEXT NOT NULL);
@@ -32,9 +34,7 @@ CREATE TABLE files (
     id INTEGER PRIMARY KEY, name BLOB NOT NULL UNIQUE, stamp TEXT NOT NULL, digest TEXT NOT NULL, warnings TEXT NOT NULL
 );
 CREATE TABLE documents (file INTEGER PRIMARY KEY, content BLOB NOT NULL);
-CREATE VIRTUAL TABLE chunks USING fts5(
-    headings, body, start UNINDEXED, stop UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2'
-);
+{_SEARCH_TABLES}
 """
 
 
@@ -61,11 +61,11 @@ class Database(Protocol):
 
 
 class MemoryDatabase:
-    """One connection, which transactions take in turn."""
+    """One connection, which transactions take in turn. It is empty, unless there is a function to `fill` it."""
 
-    def __init__(self) -> None:
+    def __init__(self, fill: Callable[[sqlite3.Connection], object] = lambda new: new.executescript(_SCHEMA)) -> None:
         self._connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        self._connection.executescript(_SCHEMA)
+        fill(self._connection)
         self._lock = threading.Lock()
 
     @contextmanager
@@ -85,14 +85,41 @@ class MemoryDatabase:
         raise TypeError("an Index in memory cannot be pickled; give it a file")
 
 
-class FileDatabase:
-    """An update writes a copy, which then takes the file's place. So a reader needs no lock and no right to write."""
+# For the whole process, since a server's worker gets a new Index with each request.
+_MIGRATED: dict[tuple[Path, int, int], MemoryDatabase] = {}
+_MIGRATING = threading.Lock()
 
-    def __init__(self, name: str) -> None:
-        self._name, self._path = name, Path(os.path.realpath(name))
+
+class FileDatabase:
+    """An update writes a copy, which then takes the file's place. So a reader needs no lock and no right to write.
+
+    `rechunk` fills the search table from the stored documents. An earlier format is searched in a migrated copy,
+    until an update stores that.
+    """
+
+    def __init__(self, name: str, rechunk: Callable[[sqlite3.Connection], object]) -> None:
+        self._name, self._path, self._rechunk = name, Path(os.path.realpath(name)), rechunk
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._opened() as connection:
+            if connection.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION:
+                yield connection
+                return
+            status = self._path.stat()
+            with _MIGRATING:
+                if (key := (self._path, status.st_ino, status.st_ctime_ns)) not in _MIGRATED:
+                    logger.warning(
+                        "%s has an earlier format; `bidaf index --output` on it makes it quicker", self._name
+                    )
+                    _MIGRATED.clear()
+                    _MIGRATED[key] = MemoryDatabase(lambda new: self._copy(connection, new))
+                copy = _MIGRATED[key]
+            with copy.reading() as migrated:
+                yield migrated
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
         if not self._path.exists():
             raise InputError(f"{self._name}: no such index; build it with `bidaf index`")
         if not self._path.is_file():
@@ -128,17 +155,21 @@ class FileDatabase:
                 logger.warning("%s is now closed to those who may not read all of its documents", self._name)
 
     def _start_from_old(self, connection: sqlite3.Connection) -> None:
-        settings = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
-        connection.executescript(settings)
+        connection.executescript(_DRAFT_SETTINGS)
         if self._path.exists() and self._path.stat().st_size:
-            with self.reading() as old:
-                old.backup(connection)
-            if connection.execute("PRAGMA user_version").fetchone()[0] < 2:
-                # Format 1 kept the words of deleted files, in the search table and in free pages.
-                connection.executescript(f"{settings} {_MERGE}; VACUUM;")
+            with self._opened() as old:
+                self._copy(old, connection)
         else:
             connection.executescript(_SCHEMA)
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def _copy(self, old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+        old.backup(new)
+        if new.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
+            # The vacuum also erases the words of deleted files, which format 1 kept in free pages.
+            new.executescript(f"{_DRAFT_SETTINGS} DROP TABLE chunks; {_SEARCH_TABLES} VACUUM;")
+            with _transaction(new):
+                self._rechunk(new)
 
     def _side_files(self) -> list[str]:
         return [f"{self._path}{suffix}" for suffix in SIDE_FILES]
@@ -146,7 +177,7 @@ class FileDatabase:
     def _remove_side_files(self) -> None:
         """SQLite would apply the old file's log to the new one. Until that is in place, the old must stay whole."""
         if left := list(filter(os.path.exists, self._side_files())):
-            with suppress(InputError), self.reading() as old:
+            with suppress(InputError), self._opened() as old:
                 old.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             for name in left:
                 Path(name).unlink(missing_ok=True)
@@ -172,7 +203,7 @@ class FileDatabase:
 
 def erase_deleted_words(connection: sqlite3.Connection) -> None:
     """The search table only marks a row's words as deleted, until it is merged."""
-    connection.execute(_MERGE)
+    connection.execute("INSERT INTO chunks (chunks) VALUES ('optimize')")
 
 
 @contextmanager

@@ -2,47 +2,33 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
 
-from bidaf_plugin.documents.citation import place
 from bidaf_plugin.documents.collection import NO_DOCUMENT
 from bidaf_plugin.documents.document import Document
 from bidaf_plugin.documents.selection import Selection
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import with_wildcards
-from bidaf_plugin.limits import MAX_TOP_K, check_size
+from bidaf_plugin.readers.hugging_face.cross_encoder import BundledReranker
 from bidaf_plugin.retrieval.database import SIDE_FILES, DamageError, Database, FileDatabase, MemoryDatabase, decoding
-from bidaf_plugin.retrieval.entries import document_entry, insert, unpack
-from bidaf_plugin.retrieval.indexed_files import IndexedFile, Staleness, differences, indexed_files
-from bidaf_plugin.retrieval.ranking import RERANKED, candidates, probability, ranked
-from bidaf_plugin.retrieval.sources import Sources, load_sources
+from bidaf_plugin.retrieval.entries import ROWS_PER_FILE, Entry, insert, stored_content, unpack
+from bidaf_plugin.retrieval.indexed_files import IndexedFile, differences, files_within, indexed_files, rechunk
+from bidaf_plugin.retrieval.passages import Location, Passage, Source
+from bidaf_plugin.retrieval.reading import entries_of
+from bidaf_plugin.retrieval.roots import Roots, load_roots
+from bidaf_plugin.retrieval.searching import best_passages
 from bidaf_plugin.retrieval.updating import Update
-from bidaf_plugin.text.tokens import is_blank
+from bidaf_plugin.retrieval.vectors import fused_rows
+from bidaf_plugin.text.bm25 import best_rows
+from bidaf_plugin.text.terms import readable
 
 logger = logging.getLogger(__name__)
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-
-
-class Hit(NamedTuple):
-    """A chunk that was found: `start` to `end` of the text of `document`, which is number `position` in its index.
-
-    `logit` is the log-odds that it is relevant. `stale` says what has become of the file since it was indexed.
-    """
-
-    document: Document
-    position: int
-    start: int
-    end: int
-    headings: str
-    logit: float
-    stale: Staleness | None
-
-    @property
-    def text(self) -> str:
-        return self.document.text[self.start : self.end]
 
 
 class Index:
@@ -50,8 +36,9 @@ class Index:
 
     def __init__(self, file: str | os.PathLike[str] | None = None) -> None:
         name = None if file is None else os.path.expanduser(file)
-        self._database: Database = MemoryDatabase() if name is None else FileDatabase(name)
         self._folder = os.getcwd() if name is None else os.path.dirname(os.path.realpath(name))
+        from_documents = partial(rechunk, index_folder=self._folder)
+        self._database: Database = MemoryDatabase() if name is None else FileDatabase(name, from_documents)
         self._own_files = [] if name is None else [os.path.realpath(name) + each for each in ("", *SIDE_FILES)]
         self._is_checked = False
 
@@ -62,12 +49,14 @@ class Index:
         exclude: str | Iterable[str] = (),
         include: str | Iterable[str] = (),
         encoding: str | None = None,
+        embedder: str | os.PathLike[str] | None = None,
         workers: int = 1,
         progress: bool = False,
     ) -> dict[str, int]:
         """Adds these files and folders, or refreshes them. Other sources stay. Without `paths`, all are refreshed.
 
         The globs to `exclude` and to `include`, and the `encoding` of text that is not UTF-8, are remembered.
+        So is an `embedder`, a Hugging Face model whose vectors are searched beside the words; 'none' drops it.
         Only new and changed files are read, by up to `workers` processes. Skipped files are logged. Returns how many
         files were `read`, `unchanged`, `skipped` and `removed`. If a source cannot be read, its documents stay, and
         InputError is raised once the others are up to date.
@@ -78,6 +67,7 @@ class Index:
             raise InputError(NO_DOCUMENT)
         with self._updating() as update:
             update.refresh(names, selection, workers, progress)
+            update.embed(None if embedder is None else os.fspath(embedder), progress)
         if update.unavailable:
             raise InputError(update.failure())
         return update.counts
@@ -87,12 +77,13 @@ class Index:
         self.sources()  # A mistyped index is not created.
         with self._updating() as update:
             update.remove(path_names(paths))
+            update.embed(None, progress=False)
         return update.counts
 
     def sources(self) -> list[str]:
         """The files and folders that were added, each by a path that opens it from the current folder."""
         with self._database.reading() as connection:
-            return [each.name for each in load_sources(connection, self._folder).by_path.values()]
+            return [each.name for each in load_roots(connection, self._folder).by_path.values()]
 
     @contextmanager
     def _updating(self) -> Iterator[Update]:
@@ -100,18 +91,70 @@ class Index:
             yield Update(draft, self._folder, self._own_files, logger.warning)
         self._is_checked = False
 
-    def search(self, question: str, top_k: int = 5) -> list[dict[str, Any]]:
-        """The best chunks. Each has its `text`, a `score` from 0 to 1, `file`, `heading`, and any `line` or `page`."""
-        if not isinstance(question, str) or is_blank(question):
-            raise InputError('"question" must be text that is not blank')
-        if not 1 <= top_k <= MAX_TOP_K:
-            raise InputError(f'"top_k" must be a whole number from 1 to {MAX_TOP_K}')
-        check_size(question, ())
-        return [
-            {"text": hit.text, "score": probability(hit.logit), **place(hit.document, hit.start, hit.end)}
-            | ({"stale": hit.stale} if hit.stale else {})
-            for hit in find(self, question, int(top_k))
-        ]
+    def search(
+        self, question: str, top_k: int = 5, *, within: str | os.PathLike[str] | None = None
+    ) -> list[dict[str, Any]]:
+        """The best chunks. Each has its `text`, a `score` from 0 to 1, `file`, `heading`, and any `line` or `page`.
+
+        With `within`, only that folder or file is searched.
+        """
+        return best_passages(question, as_source(self, within), top_k, BundledReranker())
+
+
+@dataclass(frozen=True)
+class IndexSource:
+    """An index, or the part of it `within` a folder or file, as a `Source`."""
+
+    index: Index
+    within: str | None = None
+
+    def search(self, question: str, k: int) -> list[Passage]:
+        """By BM25, and by the vectors if the index has them. A document is unpacked only if its passage is located."""
+        check(index := self.index)
+        with index._database.reading() as connection, decoding("a chunk"):
+            roots, condition = load_roots(connection, index._folder), "1"
+            if self.within is not None:
+                ids = [str(file.id) for file in files_within(indexed_files(connection, roots), roots, self.within)]
+                condition = f"rowid / {ROWS_PER_FILE} IN ({', '.join(ids)})"
+            if not (scores := best_rows(connection, question, k, condition)):
+                raise InputError(NO_DOCUMENT)
+            if roots.embedder:
+                scores = fused_rows(connection, roots.embedder, question, scores, condition)
+            files = {n: indexed_files(connection, roots, n)[0] for n in {row // ROWS_PER_FILE for row in scores}}
+            # An update may replace the file once the block has ended, so everything is taken from it now.
+            packed = {n: stored_content(connection, n) for n in files}
+            stored = "SELECT path, headings, body, start, stop FROM chunks WHERE rowid = ?"
+            rows = {row: connection.execute(stored, (row,)).fetchone() for row in scores}
+
+            @cache
+            def whole(n: int) -> Location:
+                document = unpack(roots.name_of(files[n].path), packed[n])
+                return Location.of_whole(document, n - 1)._replace(stale=files[n].staleness())
+
+            def locate(n: int, start: int, end: int) -> Location:
+                if not 0 <= start < end <= whole(n).end:
+                    raise DamageError("a chunk lies outside its document")
+                return whole(n)._replace(start=start, end=end)
+
+            return [
+                Passage(
+                    readable(body),
+                    readable(path),
+                    tuple(filter(None, readable(headings).split("\n"))),
+                    scores[row],
+                    partial(locate, row // ROWS_PER_FILE, int(start), int(end)),
+                )
+                for row, (path, headings, body, start, end) in rows.items()
+            ]
+
+
+def as_source(source: Index | Source, within: str | os.PathLike[str] | None) -> Source:
+    """What the pipeline searches."""
+    if isinstance(source, Index):
+        return IndexSource(source, None if within is None else os.fspath(within))
+    if within is not None:
+        raise InputError('"within" chooses among the files of an index; a source of your own filters for itself')
+    return source
 
 
 def path_names(paths: Paths) -> list[str]:
@@ -119,20 +162,36 @@ def path_names(paths: Paths) -> list[str]:
     return with_wildcards([paths] if isinstance(paths, str | os.PathLike) else paths)
 
 
-def index_of(documents: Iterable[Document]) -> Index:
-    """An index in memory of documents that have been read already, and have distinct names."""
+def index_of(entries: Iterable[tuple[Entry, str]]) -> Index:
+    """An index in memory of files that have been read already, each with its `path_words`. It never goes stale."""
     index = Index()
     with index._database.writing() as draft:
-        for document in documents:
-            insert(draft.connection, document_entry(document))
+        for entry, path in entries:
+            insert(draft.connection, entry._replace(stamp="", digest=""), path)
     return index
 
 
-def contents(index: Index) -> tuple[Sources, list[IndexedFile]]:
+def index_of_paths(paths: Sequence[str], selection: Selection, workers: int) -> Index:
+    """For files that are asked once. Those that are skipped are logged."""
+    with closing(entries_of(paths, logger.warning, selection, workers)) as entries:
+        return index_of(entries)
+
+
+def contents(index: Index) -> tuple[Roots, list[IndexedFile]]:
     """What the index follows, and the files that it has read."""
     with index._database.reading() as connection:
-        sources = load_sources(connection, index._folder)
-        return sources, indexed_files(connection, sources)
+        roots = load_roots(connection, index._folder)
+        return roots, indexed_files(connection, roots)
+
+
+def indexed_document(index: Index, name: str) -> Document:
+    """The index's own copy of the document that answers cite by that name."""
+    with index._database.reading() as connection:
+        roots = load_roots(connection, index._folder)
+        for file in indexed_files(connection, roots):
+            if file.has_document and roots.name_of(file.path) == name:
+                return unpack(name, stored_content(connection, file.id))
+    raise InputError(f"{name}: the index has no such document")
 
 
 def indexed_paths(index: Index) -> list[str]:
@@ -152,25 +211,3 @@ def check(index: Index) -> None:
     if found := list(differences(sources, files)):
         others = f", and {len(found) - 1:,} more files differ" if found[1:] else ""
         logger.warning("the index is out of date: %s%s; run `bidaf index` again", found[0], others)
-
-
-def find(index: Index, question: str, count: int, threads: int = 1) -> list[Hit]:
-    """The best `count` chunks, and at least one."""
-    check(index)
-    with index._database.reading() as connection, decoding("a chunk"):
-        found, sources = candidates(connection, question, max(count, RERANKED)), load_sources(connection, index._folder)
-        files = {each.file: indexed_files(connection, sources, each.file)[0] for each in found}
-        stored = "SELECT content FROM documents WHERE file = ?"
-        packed = {file: connection.execute(stored, (file,)).fetchone()[0] for file in files}
-    if not found:
-        raise InputError(NO_DOCUMENT)
-    best = ranked(question, found, threads)[:count]
-    cited = {each.file: files[each.file] for each in best}
-    stale = {file.id: file.staleness() for file in cited.values()}
-    documents = {file.id: unpack(sources.name_of(file.path), packed[file.id]) for file in cited.values()}
-    if not all(0 <= each.start < each.end <= len(documents[each.file].text) for each in best):
-        raise DamageError("a chunk lies outside its document")
-    return [
-        Hit(documents[each.file], each.file - 1, each.start, each.end, each.headings, each.logit, stale[each.file])
-        for each in best
-    ]

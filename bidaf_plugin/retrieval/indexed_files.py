@@ -6,14 +6,17 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from bidaf_plugin.documents.collection import document_files
 from bidaf_plugin.documents.formats import READER_VERSION
+from bidaf_plugin.errors import InputError
 from bidaf_plugin.retrieval.database import decoding
-from bidaf_plugin.retrieval.sources import Sources
+from bidaf_plugin.retrieval.entries import renew_chunks
+from bidaf_plugin.retrieval.passages import Staleness
+from bidaf_plugin.retrieval.roots import Roots, absolute, load_roots, with_parents
 
-Staleness = Literal["changed", "missing"]
+_SPELLINGS = (absolute, os.path.realpath)
 STALENESS = {"changed": "has changed", "missing": "is missing"}
 
 
@@ -40,7 +43,7 @@ def reader_mark(encoding: str | None) -> str:
     return f"{READER_VERSION} {encoding or ''}".strip()
 
 
-def indexed_files(connection: sqlite3.Connection, sources: Sources, file: int | None = None) -> list[IndexedFile]:
+def indexed_files(connection: sqlite3.Connection, sources: Roots, file: int | None = None) -> list[IndexedFile]:
     """All of them, or the one with that id."""
     condition, values = ("", ()) if file is None else ("WHERE id = ?", (file,))
     columns = "id, name, stamp, digest, warnings, id IN (SELECT file FROM documents)"
@@ -55,7 +58,27 @@ def indexed_files(connection: sqlite3.Connection, sources: Sources, file: int | 
     return found
 
 
-def differences(sources: Sources, files: Sequence[IndexedFile]) -> Iterator[str]:
+def rechunk(connection: sqlite3.Connection, index_folder: str) -> bool:
+    """`renew_chunks` for every document."""
+    roots = load_roots(connection, index_folder)
+    files = (file for file in indexed_files(connection, roots) if file.has_document)
+    return renew_chunks(connection, {file.id: roots.words_of(file.path) for file in files})
+
+
+def files_within(files: Sequence[IndexedFile], roots: Roots, within: str) -> list[IndexedFile]:
+    """The documents in that folder or file. It is a path from the current folder, from a source, or from its parent."""
+    bases = (os.curdir, *roots.by_path, *map(os.path.dirname, roots.by_path))
+    for base_group in (bases[:1], bases[1:]):
+        paths = {way(os.path.join(base, os.path.expanduser(within))) for base in base_group for way in _SPELLINGS}
+        if found := [
+            file for file in files if file.has_document and paths.intersection(with_parents(os.path.abspath(file.path)))
+        ]:
+            return found
+    names = ", ".join(each.name for each in list(roots.by_path.values())[:5])
+    raise InputError(f"the index has no document within {within}" + (f"; its sources are {names}" if names else ""))
+
+
+def differences(sources: Roots, files: Sequence[IndexedFile]) -> Iterator[str]:
     """A phrase for each file that is new, changed or missing, or was read by an earlier release."""
     known = {file.path for file in files}
     for file in files:

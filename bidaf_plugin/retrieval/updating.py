@@ -12,9 +12,10 @@ from bidaf_plugin.documents.selection import Selection, is_within
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.retrieval.database import Draft, erase_deleted_words
 from bidaf_plugin.retrieval.entries import delete, insert
-from bidaf_plugin.retrieval.indexed_files import IndexedFile, digest, indexed_files, reader_mark, stamp
+from bidaf_plugin.retrieval.indexed_files import IndexedFile, digest, indexed_files, reader_mark, rechunk, stamp
 from bidaf_plugin.retrieval.reading import read_entries
-from bidaf_plugin.retrieval.sources import Source, Sources, absolute, load_sources, save_sources, with_parents
+from bidaf_plugin.retrieval.roots import Root, Roots, absolute, load_roots, save_roots, with_parents
+from bidaf_plugin.retrieval.vectors import add_vectors, remembered_name
 
 _SAMPLE = 20
 
@@ -28,7 +29,7 @@ class Update:
 
     def __init__(self, draft: Draft, index_folder: str, own_files: Collection[str], warn: Warn) -> None:
         self._draft, self._index_folder, self._own_files, self._warn = draft, index_folder, own_files, warn
-        self._sources: Sources = load_sources(draft.connection, index_folder)
+        self._sources: Roots = load_roots(draft.connection, index_folder)
         self._files = {file.id: file for file in indexed_files(draft.connection, self._sources)}
         self._has_deleted = False
         self.counts = dict.fromkeys(("read", "unchanged", "skipped", "removed"), 0)
@@ -105,7 +106,7 @@ class Update:
                 raise InputError(f"{name}: no such file or folder")
             if os.path.isdir(path):
                 self._take_over_renamed(path)
-        by_path[path] = by_path.get(path, Source(name, path))._replace(given=name)
+        by_path[path] = by_path.get(path, Root(name, path))._replace(given=name)
         return path
 
     def _take_over_renamed(self, folder: str) -> None:
@@ -125,7 +126,7 @@ class Update:
                 owned[source.path].append(file)
         return owned
 
-    def _listed(self, source: Source, old: Sequence[IndexedFile]) -> list[str]:
+    def _listed(self, source: Root, old: Sequence[IndexedFile]) -> list[str]:
         """The paths of the source's documents. It notes what held documents and cannot be read now."""
         selection = self._sources.selection
         real: dict[str, str] = {}
@@ -195,7 +196,7 @@ class Update:
         with closing(read_entries(names, self._sources.selection.encoding, workers)) as entries:
             shown = tqdm(entries, "indexing", len(paths), unit=" files", delay=1, disable=not progress)
             for entry, path in zip(shown, paths, strict=True):
-                insert(self._draft.connection, entry._replace(name=path))
+                insert(self._draft.connection, entry._replace(name=path), self._sources.words_of(path))
                 self._count(entry.warnings, "read" if entry.content else "skipped")
                 if entry.content:
                     self._draft.originals.append(path)
@@ -207,7 +208,7 @@ class Update:
 
     def _finish(self, refreshed: Collection[str]) -> None:
         connection, sources = self._draft.connection, self._sources
-        self._files = {file.id: file for file in indexed_files(connection, Sources())}
+        self._files = {file.id: file for file in indexed_files(connection, Roots())}
         for path, files in self._owned().items():
             if path in refreshed and os.path.isdir(path):
                 names = sorted(os.path.relpath(file.path, path) for file in files)
@@ -219,9 +220,19 @@ class Update:
                 ]
                 sample = names[:: -(-len(names) // _SAMPLE)]
                 sources.by_path[path] = sources.by_path[path]._replace(sample=sample, mounts=mounts)
-        save_sources(connection, sources, self._index_folder)
-        if self._has_deleted:
+        save_roots(connection, sources, self._index_folder)
+        if rechunk(connection, self._index_folder) or self._has_deleted:
             erase_deleted_words(connection)
+
+    def embed(self, embedder: str | None, progress: bool) -> None:
+        """Gives each new chunk its vector. `embedder` replaces the one that the index remembers."""
+        connection, sources = self._draft.connection, self._sources
+        if embedder is not None and (name := remembered_name(embedder)) != sources.embedder:
+            sources.embedder = name
+            connection.execute("DELETE FROM vectors")
+            save_roots(connection, sources, self._index_folder)
+        if sources.embedder:
+            add_vectors(connection, sources.embedder, progress)
 
     def _was_mount(self, folder: str, source: str) -> bool:
         return folder in self.unavailable and os.path.relpath(folder, source) in self._sources.by_path[source].mounts

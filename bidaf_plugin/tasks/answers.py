@@ -1,6 +1,6 @@
 """An answer, and the ranking steps that the tasks share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from bidaf_plugin.text.windows import Window
 class Answer(NamedTuple):
     """`characters` is (start, end) as in a slice and `tokens` is (first, last); None if the answer is no span.
 
-    `details` are the keys that a task adds to the answer's JSON.
+    `details` are the keys that are added to the answer's JSON.
     """
 
     text: str
@@ -19,6 +19,13 @@ class Answer(NamedTuple):
     characters: tuple[int, int] | None = None
     tokens: tuple[int, int] | None = None
     details: Mapping[str, Any] = MappingProxyType({})
+
+
+class Reading(NamedTuple):
+    """A model's answers, best first and made on demand, and its probability that there is none."""
+
+    answers: Iterator[Answer]
+    no_answer: float = 0.0
 
 
 def span_answer(window: Window, first: int, last: int, score: float) -> Answer:
@@ -45,9 +52,3 @@ def pooled(answers: Sequence[Answer], scale: float = 1.0) -> list[Answer]:
         by_text.setdefault(answer.text, []).append(answer)
     sums = [same[0]._replace(score=min(scale * sum(each.score for each in same), 1.0)) for same in by_text.values()]
     return sorted(sums, key=lambda answer: -answer.score)
-
-
-def with_threshold(answers: Sequence[Answer], threshold: float, top_k: int) -> Sequence[Answer]:
-    """If the best score is below `threshold`, an abstention comes first. Its score is 1 minus the best."""
-    best = answers[0]
-    return [Answer("", 1 - best.score), *answers][:top_k] if best.text and best.score < threshold else answers

@@ -1,5 +1,6 @@
 """A question, and its JSON. The fields of `Question` are the one schema, for checking and for OpenAPI alike."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -11,6 +12,7 @@ from bidaf_plugin.limits import MAX_TOP_K, check_size
 from bidaf_plugin.text.tokens import is_blank
 
 _PASSAGE_KEYS = ("passage", "context", "passages")
+_NO_TEXT = ", so there is no text to read"
 _TEXT = {"type": "string"}
 
 
@@ -28,8 +30,15 @@ class Question:
     id: Any = field(default=None, metadata={"description": "Returned with the answer."})
     top_k: int = _key(1, "How many answers to list.", type="integer", minimum=1, maximum=MAX_TOP_K)
     from_list: bool = False
-    threshold: float = _key(0.0, "Abstain if the best score is lower.", type="number", minimum=0, maximum=1)
-    use_model_threshold: bool = _key(False, "Also abstain by the model's own thresholds.", type="boolean")
+    threshold: float | None = _key(
+        None,
+        "Abstain if the best score is lower. By default the model's own for documents, and 0 for a passage.",
+        type="number",
+        minimum=0,
+        maximum=1,
+    )
+    use_model_threshold: bool = _key(False, "Abstain by the model's own threshold on a passage too.", type="boolean")
+    within: str | None = _key(None, "Search only this folder or file of the index.", type="string")
     max_answer_tokens: int | None = _key(None, "Replaces the model's limit.", type="integer", minimum=1, maximum=10_000)
     options: tuple[str, ...] = _key((), "For a multiple-choice model.", type="array", items=_TEXT)
     entities: Mapping[str, str] | None = _key(
@@ -67,6 +76,8 @@ def parse_question(record: Any, has_index: bool = False) -> Question:
     passages = () if has_index and lacks_passage(record) else _passages(record)
     question = Question(text, passages, from_list=record.get("passages") is not None, **parse_settings(record))
     check_size(text, passages, question.options)
+    if question.within and passages:
+        raise InputError('"within" chooses among the files of an index, so it cannot go with a passage')
     return question
 
 
@@ -97,6 +108,8 @@ def _checked(key: str, value: Any) -> Any:
                 number = "whole number" if kind == "integer" else "number"
                 raise InputError(f'"{key}" must be a {number} from {schema["minimum"]} to {schema["maximum"]}')
             return int(value) if kind == "integer" else value
+        case "string":
+            return _text(os.fspath(value) if isinstance(value, os.PathLike) else value, key)
         case "array":
             return _texts(value, key)
         case "object" if not (isinstance(value, dict) and all(isinstance(each, str) for each in value.values())):
@@ -130,5 +143,5 @@ def _text(value: Any, key: str) -> str:
     if not isinstance(value, str):
         raise InputError(f'"{key}" must be text')
     if is_blank(value):
-        raise InputError(f'"{key}" is blank')
+        raise InputError(f'"{key}" is blank' + {"passage": _NO_TEXT, "context": _NO_TEXT}.get(key, ""))
     return value

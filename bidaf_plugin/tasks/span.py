@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaf_plugin.limits import MAX_TOP_K
-from bidaf_plugin.tasks.answers import Answer, best_distinct, pooled, span_answer
+from bidaf_plugin.tasks.answers import Answer, Reading, best_distinct, pooled, span_answer
 from bidaf_plugin.tasks.ranked_spans import ranked_spans
 from bidaf_plugin.tasks.task import PreparedQuestion, Rows, Task, log_sum_exp
 from bidaf_plugin.text.windows import Window
@@ -27,7 +27,7 @@ class SpanTask(Task):
 
     s and e are `start_logits` and `end_logits`, (T,). z is the lowest of the windows' `no_answer_logits`, or else
     the constant `no_answer`. For one window and no z this is the paper's p1[i] * p2[j].
-    The model abstains when the probability of no answer exceeds `abstain_above`.
+    For the metrics of training and `allennlp evaluate`, it abstains if no answer is likelier than `abstain_above`.
     """
 
     name = "span"
@@ -38,7 +38,12 @@ class SpanTask(Task):
     abstain_above: float = 1.0
 
     def decode(self, prepared: PreparedQuestion, logits: Rows) -> list[Answer]:
-        windows, top_k = prepared.windows, prepared.question.top_k
+        candidates, no_answer = self.reading(prepared, logits)
+        answers = best_distinct(candidates, top_k := prepared.question.top_k)
+        return [Answer("", no_answer), *answers][:top_k] if no_answer > self.abstain_above else answers
+
+    def reading(self, prepared: PreparedQuestion, logits: Rows) -> Reading:
+        windows = prepared.windows
         longest = prepared.question.max_answer_tokens or self.max_answer_tokens
         starts, ends, z, log_Z = self._normaliser(prepared, logits)
 
@@ -50,10 +55,7 @@ class SpanTask(Task):
 
         candidates = heapq.merge(*map(from_window, windows, starts, ends), key=lambda answer: -answer.score)
         leading = pooled(list(islice(candidates, _POOLED))) if len(windows) > 1 else []
-        answers = best_distinct(chain(leading, islice(candidates, _MAX_CANDIDATES)), top_k)
-        if (unanswerable := math.exp(z - log_Z)) > self.abstain_above:
-            return [Answer("", unanswerable), *answers][:top_k]
-        return answers
+        return Reading(chain(leading, islice(candidates, _MAX_CANDIDATES)), math.exp(z - log_Z))
 
     def token_probabilities(self, prepared: PreparedQuestion, logits: Rows) -> Rows:
         starts, ends, _, log_Z = self._normaliser(prepared, logits)

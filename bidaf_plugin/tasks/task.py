@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaf_plugin.errors import InputError
-from bidaf_plugin.tasks.answers import Answer
+from bidaf_plugin.tasks.answers import Answer, Reading
 from bidaf_plugin.tasks.question import Question
 from bidaf_plugin.text.tokens import ENTITY, PLACEHOLDER, Tokens
 from bidaf_plugin.text.windows import Window, Windowing
@@ -54,6 +54,10 @@ class Task:
     def decode(self, prepared: PreparedQuestion, logits: Rows) -> list[Answer]:
         """At least one answer and at most the question's `top_k`, best first."""
         raise NotImplementedError
+
+    def reading(self, prepared: PreparedQuestion, logits: Rows) -> Reading:
+        """As `decode`, but it never abstains, and may go on past `top_k`."""
+        return Reading(iter(self.decode(prepared, logits)))
 
     def token_probabilities(self, prepared: PreparedQuestion, logits: Rows) -> Rows:
         """The distributions over passage tokens from which the answers were decoded, by name."""

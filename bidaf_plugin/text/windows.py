@@ -42,7 +42,7 @@ class Windowing:
     """How a model splits text: into at most `max_windows` windows a question, each of at most `tokens` tokens.
 
     Neighbours share at least `overlap` tokens, and any answer three quarters that long lies whole in one window.
-    Retrieval and the match flags compare words by their first `stem_letters` letters.
+    The match flags compare words by their first `stem_letters` letters.
     """
 
     tokenizer: str = "spacy"

@@ -7,18 +7,18 @@ import sys
 import docx
 import pytest
 
-from bidaf_plugin.runtime.bundled import archive_path, exported_path
+from bidaf_plugin.readers.bundled import archive_path, exported_path
 from tests.helpers import ROOT, bidaf, json_lines, write_pdf
 
 FILLER = "The winters there are long, and few records survive from those years.\r\n"
 
 
-@pytest.mark.parametrize("model", ["auto", "accurate", "balanced", "default", "fast"])
-def test_the_answer_comes_in_its_sentence_with_file_and_line(capsys, model):
+@pytest.mark.parametrize("model", ["auto", "accurate", "balanced", "fast", "bidaf"])
+def test_the_answer_comes_in_its_context_with_file_and_line(capsys, model):
     status, output, _ = bidaf(capsys, "ask", "Who built the mill?", "fixtures/notes.txt", "--model", model)
-    answer, sentence, place = output.splitlines()
+    answer, *context, place = output.splitlines()
     assert (status, answer) == (0, "Ida Marsh")
-    assert sentence == "  The mill was built by Ida Marsh in 1902, on the site of an older forge."
+    assert context[0] == "  | The mill was built by [[Ida Marsh]] in 1902, on the site of an older forge. It"
     assert place.startswith("  fixtures/notes.txt, line 6, score ")
 
 
@@ -73,7 +73,7 @@ def test_tables_lists_and_headings_in_html_markdown_and_docx(tmp_path, capsys):
     assert (tmp_path / "a.html").read_text()[seats["start"] : seats["end"]] == "25"
     steps = bidaf(capsys, "ask", "What are the steps to light the stove?", tmp_path)[1]
     assert steps.startswith("1. Open the flue 2. Add wood 3. Light it\n")
-    answer, _, place = bidaf(capsys, "ask", "Who painted the chapel?", tmp_path)[1].splitlines()
+    answer, *_, place = bidaf(capsys, "ask", "Who painted the chapel?", tmp_path)[1].splitlines()
     assert answer == "Ida Marsh" and "c.docx, score " in place and place.endswith(', under "Chapel"')
 
 

@@ -8,9 +8,9 @@ from allennlp.predictors import Predictor
 from matplotlib import font_manager
 from matplotlib.image import imread
 
-from bidaf_plugin.api import load_pipeline
 from bidaf_plugin.app.cli import main as bidaf
-from bidaf_plugin.runtime.explanation import nearest_words
+from bidaf_plugin.loading import load_reader
+from bidaf_plugin.readers.explanation import nearest_words
 from bidaf_plugin.tasks.question import Question
 
 QUESTION, PASSAGE = r"谁 paid $\frac$ or $5 <b>?", "小明 paid $x_$ for <script>mill</script> \x07 & more."
@@ -59,7 +59,7 @@ def test_the_page_opens_at_the_answer_and_says_that_it_shows_one_window(tmp_path
 
 
 def test_the_arrays_obey_the_equations(tiny_archive):
-    found = load_pipeline(tiny_archive).explain(Question("Who built it?", ("Ida built the mill.",)))
+    found = load_reader(tiny_archive).explain(Question("Who built it?", ("Ida built the mill.",)))
     S = np.exp(found.matrices["similarity"].astype(float))
     np.testing.assert_allclose(found.matrices["context_to_query"], S / S.sum(1, keepdims=True), rtol=1e-4)
     np.testing.assert_allclose(found.distributions["query_to_context"], S.max(1) / S.max(1).sum(), rtol=1e-4)
@@ -71,7 +71,7 @@ def test_the_arrays_obey_the_equations(tiny_archive):
 def test_an_export_is_explained_as_its_archive_is(tiny_archive, tmp_path):
     assert bidaf(["export", str(tiny_archive), "--output", str(tmp_path / "a.zip")]) == 0
     question = Question("Who built it?", ("It rains.", "Ida built the mill."))
-    exported, archived = (load_pipeline(path).explain(question) for path in (tmp_path / "a.zip", tiny_archive))
+    exported, archived = (load_reader(path).explain(question) for path in (tmp_path / "a.zip", tiny_archive))
     assert exported.nearest == archived.nearest and len(exported.nearest) == 2
     for name, expected in (archived.attention | archived.pointers).items():
         np.testing.assert_allclose((exported.attention | exported.pointers)[name], expected, atol=1e-3)
@@ -115,4 +115,13 @@ def test_the_default_is_a_bidaf(tmp_path):
     assert (
         bidaf(["explain", "--question", "Who ran?", "--passage", "Ida ran.", "--output", str(tmp_path / "a.html")]) == 0
     )
-    assert "Model: balanced (BiDAF" in (page := (tmp_path / "a.html").read_text()) and "Similarity S" in page
+    assert "Model: bidaf (BiDAF" in (page := (tmp_path / "a.html").read_text()) and "Similarity S" in page
+
+
+def test_the_page_works_out_the_score_and_says_when_no_answer_is_likelier(tmp_path, capsys):
+    asked = "--question", "Which enzyme digests starch?", "--passage", "Ida Marsh built the mill in 1902."
+    bidaf(["explain", "--model", "balanced", *asked, "--output", str(tmp_path / "a.html")])
+    printed, page = capsys.readouterr().out, (tmp_path / "a.html").read_text()
+    p1, p2, share = map(float, re.search(r"end: (\S+) × (\S+) = .*? probability (\S+),", page).groups())
+    assert p1 * p2 * share == pytest.approx(json.loads(printed)["score"], abs=0.002)
+    assert f"finds no answer, with probability {1 - share:.0%}" in page

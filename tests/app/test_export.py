@@ -9,9 +9,9 @@ from bidaf_plugin import Answerer, InputError
 from bidaf_plugin.components.archives import export
 from bidaf_plugin.corpora.questions import read_questions
 from bidaf_plugin.onnx_graph import Graph
-from bidaf_plugin.runtime.backend import NetworkOutput
-from bidaf_plugin.runtime.bundled import archive_path
-from bidaf_plugin.runtime.exported import ExportedModel
+from bidaf_plugin.readers.backend import NetworkOutput
+from bidaf_plugin.readers.bundled import archive_path
+from bidaf_plugin.readers.exported import ExportedModel
 from bidaf_plugin.text.lexicon import Lexicon
 from tests.helpers import DEV, ROOT, TINY, assert_export_agrees, bidaf, train
 
@@ -26,7 +26,7 @@ def exported(capsys, archive, path, *flags):
     return json.loads(output.splitlines()[-1])["output"]
 
 
-@pytest.mark.parametrize("model", ["tiny", "default", "wide"])
+@pytest.mark.parametrize("model", ["tiny", "balanced", "wide"])
 def test_fp32_answers_as_the_archive_does(tiny_archive, model, tmp_path, capsys):
     archive = tiny_archive if model == "tiny" else archive_path(model)
     if model == "wide":

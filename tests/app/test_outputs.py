@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from bidaf_plugin.app import cli
-from bidaf_plugin.runtime import bundled
+from bidaf_plugin.readers import bundled
 
 ROOT = Path(__file__).resolve().parents[2]
 FAST = "--model fast --threads 1"
@@ -40,7 +40,7 @@ def files(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     texts = {"g/a.jsonl": question("Ida"), "g/z.jsonl": question("Tom"), "preds.json": '{"Ida": "Ida"}'}
     texts |= {"mc.tsv": "m\tp\tIda ran.\tone: Who?\tIda\tTom\n", "mc.ans": "A\n", "other.json": '{"Tom": "Tom"}'}
-    texts |= dict.fromkeys(("run/model.tar.gz", "models/default.tar.gz"), "a model")
+    texts |= dict.fromkeys(("run/model.tar.gz", "models/balanced.tar.gz"), "a model")
     texts |= dict.fromkeys(("models/accurate.tar.gz", "models/accurate.onnx.zip"), "a model")
     texts |= {"p.html": "Ida ran.", "notes/a.md": "Ida ran.", "s/bidaf-1/a.jsonl": question("Ida"), "t/results.md": "a"}
     for name, text in texts.items():
@@ -52,7 +52,7 @@ def files(tmp_path, monkeypatch):
     # A fault here must not cost the real bundled models.
     for path in bundled.files_read("fast"):
         Path("models", path.name).write_bytes(path.read_bytes())
-    monkeypatch.setattr(bundled, "_FOLDER", tmp_path / "models")
+    monkeypatch.setattr(bundled, "FOLDER", tmp_path / "models")
 
 
 @pytest.fixture
@@ -77,10 +77,10 @@ def bidaf(capsys):
         "score g preds.json --compare other.json --report other.json",
         f"{EXPLAIN} --output new.png p.html",
         f"{EXPLAIN} --output model.png",
-        "export default --output models/default.tar.gz",
+        "export balanced --output models/balanced.tar.gz",
         "export ~/run --output run/model.tar.gz",
         "convert ~/run --output run/model.tar.gz",
-        "ensemble models/default.tar.gz ~/run --output run/model.tar.gz",
+        "ensemble models/balanced.tar.gz ~/run --output run/model.tar.gz",
         f"{STUDY} --train s/bidaf-1/a.jsonl --output s",
         f"{STUDY} --dev s/*/*.jsonl --output s",
         f"{STUDY} --glove t/results.md --output t",

@@ -1,11 +1,9 @@
 """The server's page in Chromium."""
 
-import os
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.app.servers import ASKED, serving, wait_until
 from tests.helpers import write_pdf
@@ -15,15 +13,6 @@ from tests.helpers import write_pdf
 def address():
     with serving() as (_, address):
         yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    if chromium is None and "CHROMIUM" not in os.environ:
-        pytest.skip("needs `chromium` on the PATH, or its name in CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
 
 
 @pytest.fixture
@@ -90,7 +79,7 @@ def choose_file(page, name, text):
 
 def test_the_heading_follows_the_score_and_an_abstention_shows_no_guess(page):
     def reply_with(score):
-        answers = [{"answer": "", "score": 1 - score, "start": None, "end": None}] if score < 0.1 else []
+        answers = [{"answer": "", "score": 1 - score, "start": None, "end": None}] if score < 0.25 else []
         answers.append({"answer": "Ida Marsh", "score": score, "start": 0, "end": 9})
         page.route("**/answer", lambda route: route.fulfill(json=answers[0] | {"answers": answers}), times=1)
         ask(page)
@@ -108,7 +97,7 @@ def test_the_heading_follows_the_score_and_an_abstention_shows_no_guess(page):
 
 
 def test_a_plausible_guess_stays_in_sight_when_the_model_abstains(page):
-    answers = [{"answer": "", "score": 0.6}, {"answer": "Ida Marsh", "score": 0.3, "start": 0, "end": 9}]
+    answers = [{"answer": "", "score": 0.6}, {"answer": "Ida Marsh", "score": 0.2, "start": 0, "end": 9}]
     page.route("**/answer", lambda route: route.fulfill(json=answers[0] | {"answers": answers}), times=1)
     ask(page)
     expect(page.get_by_role("status")).to_have_text("No good answer was found.")
@@ -143,7 +132,7 @@ def test_a_chinese_browser_gets_chinese_labels_and_the_chinese_example_is_answer
     expect(page.locator("#map mark").last).to_have_text("义")
     expect(page.get_by_role("alert")).to_be_hidden()
     assert set(re.findall("[A-Za-z]+", page.locator("body").inner_text())) == set(
-        "BiDAF Markdown HTML Word PDF".split()
+        "Markdown HTML Office PDF chinese".split()
     )
     for passage, question, warning in [
         ("磨坊是王芳建造的。", "Who built the mill?", "问题是英文，但文本是中文；请用文本的语言提问"),
@@ -220,13 +209,18 @@ def test_several_files_are_asked_together_and_the_answer_names_its_file_and_page
     page.get_by_label("Show the attention").check()
     for question, answer, place, sentence in (
         ("Who built the mill?", "Ida Marsh", "town.pdf, page 2", ASKED["passage"]),
-        ("Who built the dam?", "Omar Reed", "<b>.md, line 3, under “Dam”.", "🎉 The dam was built by Omar Reed."),
+        (
+            "Who built the dam?",
+            "Omar Reed",
+            "<b>.md, line 3, under “Dam”.",
+            "Dam\n\n🎉 The dam was built by Omar Reed. It",
+        ),
     ):
         page.fill("#question", question)
         page.click("#ask")
         expect(page.locator("#map mark")).to_have_text(answer.split())
         expect(page.locator("#marked mark")).to_have_text(answer)
-        assert page.text_content("#place").startswith(place) and page.text_content("#marked") == sentence
+        assert page.text_content("#place").startswith(place) and sentence in page.text_content("#marked")
     page.get_by_label("the text", exact=True).check()
     page.fill("#question", ASKED["question"])
     page.click("#ask")

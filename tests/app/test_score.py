@@ -8,7 +8,7 @@ import pytest
 from bidaf_plugin.app.cli import main as bidaf
 from bidaf_plugin.app.reports import error_analysis
 from bidaf_plugin.corpora.example import Example, Label
-from bidaf_plugin.text.scoring import score_squad2
+from bidaf_plugin.text.scoring import score_squad2, span_scorer
 from tests.helpers import record, write_squad
 
 ANSWERS = {"1": "Ida Marsh", "b": "in 1902", "c": "<script>alert(1)</script>"}
@@ -112,7 +112,7 @@ def test_the_report_never_replaces_an_input(score, tmp_path):
     ],
 )
 def test_kinds_of_answer(prediction, gold, kind):
-    example = Example("a", "Who?", "", (Label(gold, 0),) if gold else (), score_squad2, "")
+    example = Example("a", "Who?", "old mill race", (Label(gold, 0),) if gold else (), score_squad2, "")
     assert error_analysis.kind_of_answer(error_analysis.judge(example, prediction)) == kind
 
 
@@ -125,3 +125,48 @@ assert main(["score", "fixtures/squad/dev.json", {str(tmp_path / "p.json")!r}]) 
 print(sorted({{"torch", "allennlp", "spacy", "matplotlib"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-1] == "[]"
+
+
+def judged(question, passage, gold, prediction):
+    example = Example("q", question, passage, (Label(gold, passage.find(gold)),), span_scorer(passage, False), "test")
+    return error_analysis.judge(example, prediction)
+
+
+def test_chinese_questions_are_grouped_by_their_own_words_and_lengths():
+    words = {
+        "何時建成？": "何时",
+        "怎樣去？": "怎样",
+        "他多大？": "多大",
+        "為何停工？": "为何",
+        "在哪裡？": "哪里",
+        "哪一年建成？": "哪年",
+    }
+    words |= {"几内亚的首都是什么？": "什么", "有幾個？": "几"}
+    rows = [judged(question, "石桥建于清朝末年。", "清朝末年", "") for question in words]
+    assert list(map(error_analysis.question_word, rows)) == list(words.values())
+    assert error_analysis.tables(rows)["Characters in the shortest gold answer"][0][0].name == "3–4"
+
+
+def test_only_an_answer_that_overlaps_the_gold_one_is_shifted():
+    passage = "The old stone bridge stands near a bridge house."
+    kinds = [
+        error_analysis.kind_of_answer(judged("What?", passage, "stone bridge", each))
+        for each in ("bridge stands", "bridge house")
+    ]
+    assert kinds == ["boundary: shifted", "wrong span"]
+
+
+def test_a_comparison_shows_the_other_answer_and_says_what_is_missing(tmp_path):
+    gold, first, second, report = (tmp_path / each for each in ("gold.csv", "a.json", "b.json", "report.html"))
+    gold.write_text(
+        "id,问题,文章,答案\n1,桥是谁建的？,桥是王芳建的。,王芳\n2,塔是谁建的？,塔是李明建的。,李明\n", encoding="utf-8"
+    )
+    first.write_text('{"1": "桥", "2": "李明"}', encoding="utf-8")
+    second.write_text('{"1": "王芳建"}', encoding="utf-8")
+    bidaf(["score", *map(str, (gold, first, "--compare", second, "--report", report))])
+    page = report.read_text(encoding="utf-8")
+    assert (
+        '<html lang="zh">' in page
+        and "<dt>B</dt><dd>王芳建" in page
+        and "b.json</code> has no prediction for 1 of" in page
+    )

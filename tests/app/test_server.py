@@ -40,7 +40,14 @@ def test_one_question_a_batch_health_and_openapi(client):
     good, bad = client.post("/answer", json=[ASKED, {"id": 2}]).json()
     assert good["answer"] == "Ida Marsh" and bad == {"id": 2, "error": '"question" is missing'}
     assert client.get("/health").json()["limits"]["body_bytes"] == 200_000
-    assert set(client.get("/openapi.json").json()["paths"]) == {"/answer", "/text", "/health"}
+    assert set(client.get("/openapi.json").json()["paths"]) == {
+        "/answer",
+        "/search",
+        "/excerpt",
+        "/folders",
+        "/text",
+        "/health",
+    }
     assert client.post("/answer", content=rb'{"question": "?", "passage": "\ud83d"}').json()["answer"] == "\ud83d"
 
 

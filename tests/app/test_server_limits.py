@@ -20,12 +20,10 @@ from tests.app.servers import ASKED, send_in_process, serving, wait_until
 
 @pytest.fixture(scope="module")
 def answerer():
-    return Answerer.load("default", threads=1)
+    return Answerer.load("balanced", threads=1)
 
 
-def test_past_the_limit_of_waiting_requests_it_refuses_at_once(monkeypatch):
-    monkeypatch.setattr(jobs, "language_warning", lambda *_: None)
-
+def test_past_the_limit_of_waiting_requests_it_refuses_at_once():
     class Held:
         threads, threshold, release = 1, 0.1, threading.Event()
 
@@ -49,7 +47,7 @@ def test_past_the_limit_of_waiting_requests_it_refuses_at_once(monkeypatch):
 
 def test_the_reply_limit_is_exact_and_stops_the_work(answerer):
     class Counting:
-        asked, _router = 0, staticmethod(answerer._router)
+        asked = 0
 
         def answer_batch(self, questions, index=None):
             results = answerer.answer_batch(questions)

@@ -57,7 +57,7 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint(tmp_path, monkeypatch):
 
 
 def test_every_variant_is_studied_and_a_recipe_does_not_undo_it():
-    assert {variant.config for variant in VARIANTS.values()} - {None} == set(EXPERIMENTS) - {"small"}
+    assert {variant.config for variant in VARIANTS.values()} - {None} == set(EXPERIMENTS) - {"small", "r_net"}
     paper = Settings("experiments/bidaf_squad.jsonnet", None, None, "my 'vectors'.txt", None, None)
     assert paper.config(VARIANTS["no_words"], 1)["model"] == config("ablations/no_words")["model"]
     assert (

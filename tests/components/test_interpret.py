@@ -16,7 +16,7 @@ from allennlp.predictors import Predictor
 from bidaf_plugin import InputError
 from bidaf_plugin.components.archives.archives import write_ensemble
 from bidaf_plugin.corpora.questions import read_questions
-from bidaf_plugin.runtime.bundled import archive_path
+from bidaf_plugin.readers.bundled import archive_path
 from tests.helpers import config, tiny_bert
 
 ASKED = {"question": "Who built the old mill?", "passage": "It rains. Ida Marsh built the mill in 1902, the year."}
@@ -27,7 +27,7 @@ STEP = 1e-5
 @pytest.fixture(scope="module")
 def bundled():
     """In double precision, for finite differences."""
-    archive = load_archive(archive_path("default"))
+    archive = load_archive(archive_path("balanced"))
     archive.model.double()
     return archive, Predictor.from_archive(archive)
 

@@ -15,7 +15,7 @@ from allennlp.predictors import Predictor
 
 from bidaf_plugin import Answerer
 from bidaf_plugin.corpora.formats import read_examples
-from bidaf_plugin.runtime.bundled import archive_path
+from bidaf_plugin.readers.bundled import archive_path
 from bidaf_plugin.text.tokens import ENTITY
 from tests.helpers import allennlp, assert_export_agrees, bidaf, config, json_lines, record, train, write_squad
 

@@ -42,7 +42,7 @@ def test_nothing_is_written_outside_the_folder(load, kind, tmp_path, monkeypatch
 def test_the_unpacked_size_is_limited(tmp_path, monkeypatch):
     monkeypatch.setattr("bidaf_plugin.components.storage.unpacking.MAX_UNPACKED_BYTES", 1000)
     monkeypatch.setattr("bidaf_plugin.components.storage.unpacking.MAX_UNPACKED_FILES", 3)
-    monkeypatch.setattr("bidaf_plugin.runtime.exported.MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("bidaf_plugin.readers.exported.MAX_UNPACKED_BYTES", 1000)
     refusals = {
         write_tar(tmp_path / "a.tar.gz", ("a", {"size": 600}), ("b", {"size": 600})): "1,200 bytes or more",
         write_tar(tmp_path / "b.tar.gz", *((name, {}) for name in "abcd")): "4 files or more",

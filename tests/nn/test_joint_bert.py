@@ -20,6 +20,7 @@ from bidaf_plugin.components.models.span_loss import span_loss
 from bidaf_plugin.components.storage.byte_weights import restore_floats, to_bytes
 from bidaf_plugin.nn.bodies.token_dropping import TokenDropping
 from bidaf_plugin.nn.kernels.packing import Packing
+from tests.checkpoints import tiny_checkpoint
 from tests.helpers import DEV, assert_export_agrees, batch, config, query, tiny_bert, train
 
 PAIRS = [("the mill", "the mill of the town , a b"), ("of a town , b", "mill")]
@@ -107,7 +108,7 @@ def test_the_accurate_recipe_trains_exports_and_survives_rounding(tmp_path, caps
         "data_loader.tokens": [10],
         "trainer.num_epochs": 2,
     }
-    teacher = train("accurate_teacher", tmp_path / "teacher", overrides | {"trainer.num_epochs": 1})
+    teacher = tiny_checkpoint(tmp_path / "teacher", "WordPiece")
     overrides["trainer.callbacks"] = config("accurate", json.dumps({"teacher": str(teacher)}))["trainer"]["callbacks"]
     assert overrides["trainer.callbacks"][-1]["archive"] == str(teacher)
     archive = train("accurate", tmp_path / "run", overrides)

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import math
 from itertools import combinations
 from pathlib import Path
 
@@ -10,12 +9,7 @@ import httpx
 import pytest
 
 from bidaf_plugin import Answerer, Index, InputError
-from bidaf_plugin.documents.collection import parse_document
-from bidaf_plugin.retrieval.index import Hit
-from bidaf_plugin.runtime.document_answers import combined
-from bidaf_plugin.runtime.evidence import is_yes_no
-from bidaf_plugin.tasks.answers import Answer
-from bidaf_plugin.tasks.question import Question
+from bidaf_plugin.text.yes_no import is_yes_no
 from tests.app.servers import serving
 from tests.helpers import ROOT, bidaf, write_pdf
 
@@ -64,18 +58,6 @@ def test_runners_up_do_not_overlap_and_more_of_them_only_append(answerer, index)
         assert one["file"] != other["file"] or one["end"] <= other["start"] or other["end"] <= one["start"]
 
 
-def test_a_score_is_the_geometric_mean_of_the_chunks_weight_and_the_readers_probability():
-    document = parse_document("a.txt", b"Ida ran.\n\nTom and Ida sat.", print)
-    hits = [Hit(document, 0, 0, 8, "", math.log(9), None), Hit(document, 0, 10, 26, "", 0.0, None)]
-    first = [Answer("Ida", 0.4, 0, (0, 3)), Answer("Ida ran", 0.3, 0, (0, 7))]
-    second = [Answer("Tom", 0.8, 0, (0, 3)), Answer("Ida", 0.2, 0, (8, 11))]
-    answers = combined(Question("Who?", (), top_k=5), hits, [first, second])
-    assert [(each.text, each.characters) for each in answers] == [("Ida", (0, 3)), ("Tom", (10, 13))]
-    assert [each.score**2 for each in answers] == pytest.approx([3 / 4 * 0.4 + 1 / 4 * 0.2, 1 / 4 * 0.8])
-    abstaining = [[Answer("", 0.9), *first], [Answer("", 0.7), *second]]
-    assert combined(Question("Who?", ()), hits, abstaining) == [Answer("", 0.7)]
-
-
 @pytest.mark.parametrize(
     "question, expected",
     [
@@ -85,6 +67,9 @@ def test_a_score_is_the_geometric_mean_of_the_chunks_weight_and_the_readers_prob
             (each, False)
             for each in ("Can you tell me who built it?", "Is it red or blue?", "Who is it?", "Island size?")
         ),
+        *((each, True) for each in ("will it rain", "Will Ida come?", "So, does it leak?")),
+        *((each, False) for each in ("Will Smith starred in which film?", "May 2020 sales figures", "Can't log in")),
+        *((each, False) for each in ("ERROR: could not serialize access - what do I do?", "Do not disturb mode")),
         *((each, False) for each in ("In what year, did it open?", "Will Smith married whom?", "你知道谁来了吗？")),
     ],
 )
@@ -153,7 +138,7 @@ def test_the_server_answers_from_its_index_and_from_uploads(answerer, docs, inde
             return reply.status_code, reply.json()
 
         assert client.get(f"{address}/health").json()["has_index"]
-        assert post(top_k=3) == (200, answerer.ask(MILL, Index(index), 3, threshold=0))
+        assert post(top_k=3) == (200, answerer.ask(MILL, Index(index), 3))
         assert post(passage="Tom Lee built the mill.")[1]["answer"] == "Tom Lee"
         files = [upload(docs / "dam.txt"), upload(docs / "chapel.pdf")]
         _, cited = post(question="When was the chapel finished?", documents=files)

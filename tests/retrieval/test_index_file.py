@@ -108,9 +108,9 @@ import sys
 from bidaf_plugin import Index
 from bidaf_plugin.retrieval import updating
 insert = updating.insert
-def halfway(connection, entry):
+def halfway(connection, *entry):
     connection.execute("PRAGMA cache_size = 1")  # So the changes reach the disk.
-    insert(connection, entry)
+    insert(connection, *entry)
     print("waiting", flush=True)
     sys.stdin.readline()
 updating.insert = halfway
@@ -165,14 +165,14 @@ def test_an_index_of_format_1_that_was_left_with_a_log_opens_and_loses_it(docs):
         connection.execute("PRAGMA journal_mode = WAL")
     assert texts(Index("i")) == before and sorted(os.listdir()) == ["docs", "i"]
     with closing(sqlite3.connect("i", isolation_level=None)) as connection:
-        connection.execute("UPDATE chunks SET headings = 'logged'")
+        connection.execute("UPDATE files SET warnings = '[\"logged\"]'")
         assert Path("i-wal").stat().st_size and Index("i").update(docs)["read"] == 3
     assert sorted(os.listdir()) == ["docs", "i"] and Path("i").read_bytes()[18] == 1
     assert b"logged" in Path("i").read_bytes() and set(before) <= set(texts(Index("i")))
 
 
 def test_a_flipped_bit_anywhere_gives_a_result_or_a_clear_error(docs, monkeypatch):
-    monkeypatch.setattr(index_module, "ranked", lambda question, found, threads: found)
+    monkeypatch.setattr(index_module, "BundledReranker", lambda: None)
     (docs / "cut.pdf").write_bytes(b"%PDF")
     Index("i").update(docs)
     chance, refused = random.Random(0), 0

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidaf_plugin.tasks.answers import Answer, with_threshold
+from bidaf_plugin.tasks.answers import Answer
 from bidaf_plugin.tasks.ensemble import vote
 from bidaf_plugin.tasks.question import Question
 from bidaf_plugin.tasks.ranked_spans import ranked_spans
@@ -82,9 +82,3 @@ def test_an_answer_that_two_passages_give_gets_both_scores():
     windows = retrieved("?", ("Ida", "Tom", "Ida"))
     answers = decode(SpanTask(), windows, np.log([[0.25], [0.4], [0.35]]), np.zeros((3, 1)), top_k=3)
     assert [each[:3] for each in answers] == [("Ida", pytest.approx(0.6), 2), ("Tom", pytest.approx(0.4), 1)]
-
-
-def test_a_threshold_puts_an_abstention_first():
-    answers = [Answer("Ida", 0.25), Answer("Tom", 0.1)]
-    assert with_threshold(answers, 0.25, 2) == answers
-    assert with_threshold(answers, 0.3, 2) == [Answer("", 0.75), answers[0]]

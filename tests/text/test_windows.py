@@ -50,10 +50,9 @@ def test_the_main_script(text, script):
     assert main_script(text) == script
 
 
-def test_the_stem_length_is_a_setting():
-    passages = ("It rains.", "Ida built it.", "It snows.")
-    found = [retrieved("Who builds?", passages, max_windows=1, stem_letters=n)[0].passage_index for n in (4, 5)]
-    assert found == [1, 0]
+def test_windows_are_chosen_by_stemmed_words():
+    passages = ("It rains.", "Ida is building it.", "It snows.")
+    assert retrieved("Who builds?", passages, max_windows=1)[0].passage_index == 1
 
 
 def test_a_chinese_vocabulary_with_long_latin_pieces_is_chinese():

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
+from bidaf_plugin.answering.json_line import json_line
 from bidaf_plugin.app.output import printable
 from bidaf_plugin.corpora.example import Example, TaskKind
-from bidaf_plugin.corpora.formats import identify, read_each, read_source
+from bidaf_plugin.corpora.formats import read_each, read_source
+from bidaf_plugin.corpora.gold import FOR_AN_INDEX, identify_gold
 from bidaf_plugin.corpora.source import BadRecord, Source
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.limits import check_size
 from bidaf_plugin.overwriting import refuse_to_overwrite, skipping_output
-from bidaf_plugin.runtime.json_line import json_line
 from bidaf_plugin.text.alignment import Ambiguous, Unusable, locate
 from bidaf_plugin.text.tokens import is_blank, tokenize
 
@@ -44,12 +45,13 @@ def check(path: str) -> dict[str, Any]:
     findings = []
     passage = None
 
-    def read(source: Source) -> Iterator[tuple[Example, TaskKind] | BadRecord]:
-        file_format = identify(source)
+    def read(source: Source) -> Iterator[tuple[Example, TaskKind | None] | BadRecord]:
+        file_format = identify_gold(source)
         name = file_format.name.replace("JSON Lines", "Parquet") if source.is_parquet else file_format.name
         formats[f"{name} ({file_format.task.value} questions)"] += 1
+        task = None if file_format is FOR_AN_INDEX else file_format.task  # Its answers have no passage to be found in.
         for example in read_source(source, file_format):
-            yield example if isinstance(example, BadRecord) else (example, file_format.task)
+            yield example if isinstance(example, BadRecord) else (example, task)
 
     for item in read_each(path, read, skipping_output(None)):
         if isinstance(item, BadRecord):
@@ -58,7 +60,7 @@ def check(path: str) -> dict[str, Any]:
         example, task = item
         tokenizer = "cloze" if task is TaskKind.CLOZE else "simple"
         texts = [("question", example.question), *(("answer", label.text) for label in example.labels)]
-        if example.passage != passage:
+        if task and example.passage != passage:
             texts.append(("passage", passage := example.passage))
         for kind, text in texts:
             counts[f"{kind}s"] += 1
@@ -71,7 +73,7 @@ def check(path: str) -> dict[str, Any]:
     return {"formats": formats, "counts": counts, "tokens": tokens, "findings": findings}
 
 
-def _findings(example: Example, task: TaskKind) -> Iterator[tuple[str, str]]:
+def _findings(example: Example, task: TaskKind | None) -> Iterator[tuple[str, str]]:
     try:
         check_size(example.question, [example.passage], example.options)
     except InputError as error:

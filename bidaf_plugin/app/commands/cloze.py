@@ -4,6 +4,7 @@ import argparse
 import logging
 from functools import partial
 
+from bidaf_plugin.answering.json_line import json_line
 from bidaf_plugin.app.commands.options import add_selection_arguments, output_path, positive, selection_settings
 from bidaf_plugin.app.output import printable
 from bidaf_plugin.corpora.cloze_making.questions import cloze_questions
@@ -13,7 +14,6 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.writing import streaming
 from bidaf_plugin.overwriting import refuse_to_overwrite_documents
 from bidaf_plugin.retrieval.index import path_names
-from bidaf_plugin.runtime.json_line import json_line
 
 logger = logging.getLogger(__name__)
 

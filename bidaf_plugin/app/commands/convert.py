@@ -6,7 +6,7 @@ from pathlib import Path
 from bidaf_plugin.app.commands.options import add_package_argument, output_path
 from bidaf_plugin.files.writing import replacing
 from bidaf_plugin.overwriting import model_file, refuse_to_overwrite
-from bidaf_plugin.runtime.bundled import archive_path
+from bidaf_plugin.readers.bundled import archive_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

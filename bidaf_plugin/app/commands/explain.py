@@ -4,19 +4,30 @@ import argparse
 import sys
 from importlib.util import find_spec
 
-from bidaf_plugin.api import load_pipeline
+from bidaf_plugin.answering.answer_json import answer_json
+from bidaf_plugin.answering.json_line import json_line
+from bidaf_plugin.answering.language_check import LanguageCheck
+from bidaf_plugin.answering.routing import bundled_language
 from bidaf_plugin.app.commands.options import add_package_argument, output_path
 from bidaf_plugin.app.output import write_page
 from bidaf_plugin.app.reports import panels
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import read_text
+from bidaf_plugin.loading import load_reader
 from bidaf_plugin.overwriting import model_file, refuse_to_overwrite
-from bidaf_plugin.runtime.answer_json import answer_json
-from bidaf_plugin.runtime.bundled import AUTO, BIDAF_FOR_LANGUAGE, MODEL_KINDS, archive_path, exported_path, files_read
-from bidaf_plugin.runtime.json_line import json_line
-from bidaf_plugin.runtime.routing import bundled_language, bundled_model_for
+from bidaf_plugin.readers.bundled import (
+    AUTO,
+    BIDAF_FOR_LANGUAGE,
+    FOR_LANGUAGE,
+    MODEL_KINDS,
+    NAMES,
+    archive_path,
+    files_read,
+)
+from bidaf_plugin.readers.network_reader import NetworkReader
 from bidaf_plugin.tasks.choice import ChoiceTask
 from bidaf_plugin.tasks.question import parse_question
+from bidaf_plugin.text.languages import CHINESE
 from bidaf_plugin.text.tokens import tokenize
 
 _FORMATS = (".png", ".svg", ".html")
@@ -47,10 +58,10 @@ def run(arguments: argparse.Namespace) -> None:
     passage = read_text(arguments.passage_file) if arguments.passage_file else arguments.passage
     record = {"question": arguments.question, "passage": passage}
     question = parse_question(record)
-    chosen = arguments.model or BIDAF_FOR_LANGUAGE[bundled_language(question)]
-    chosen = bundled_model_for(question) if chosen == AUTO else chosen
+    language = bundled_language(question.text, passage)
+    chosen = FOR_LANGUAGE[language] if arguments.model == AUTO else arguments.model or BIDAF_FOR_LANGUAGE[language]
     # The bundled English exports lack the vectors from before the contextual layer, so the archives come first.
-    model = (archive_path if find_spec("allennlp") else exported_path)(chosen)
+    model = archive_path(chosen) if chosen in NAMES and find_spec("allennlp") else chosen
     for path in arguments.output:
         refuse_to_overwrite(path, arguments.passage_file, *map(model_file, files_read(chosen)))
         if path.suffix.lower() not in _FORMATS:
@@ -61,16 +72,21 @@ def run(arguments: argparse.Namespace) -> None:
 
     from bidaf_plugin.app.reports.attention_picture import draw_explanation
 
-    pipeline = load_pipeline(model)
-    if isinstance(pipeline.manifest.task, ChoiceTask):
+    if not isinstance(reader := load_reader(model), NetworkReader):
+        raise InputError("a Hugging Face model cannot be drawn; use --model bidaf, or one of this plugin's models")
+    if isinstance(reader.manifest.task, ChoiceTask):
         raise InputError('a multiple-choice model needs options; use `bidaf predict` with "attention": true')
-    explanation = pipeline.explain(question)
+    LanguageCheck()(reader.traits, question.text, passage)
+    explanation = reader.explain(question)
     for path in arguments.output:
         if path.suffix.lower() == ".html":
             write_page(
                 path,
                 "explanation.html",
+                language="zh" if language == CHINESE else "en",
                 explanation=explanation,
+                verdict=panels.verdict(explanation),
+                arithmetic=panels.arithmetic(explanation),
                 model=panels.model_line(chosen, explanation),
                 words=explanation.passage_words,
                 passage=panels.window_text(explanation),
@@ -78,6 +94,7 @@ def run(arguments: argparse.Namespace) -> None:
                 panels=panels.panels(explanation),
                 answer_columns=panels.answer_columns(explanation),
                 near_answer=panels.columns_near_answer(explanation),
+                on_a_phone=panels.columns_near_answer(explanation, panels.COLUMNS_ON_A_PHONE),
                 nearest=panels.nearest_table(explanation),
             )
         else:

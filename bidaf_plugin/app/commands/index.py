@@ -2,11 +2,12 @@
 
 import argparse
 
-from bidaf_plugin.api import cores
+from bidaf_plugin.answering.streaming import cores
 from bidaf_plugin.app.commands.options import add_selection_arguments, output_path, selection_settings
 from bidaf_plugin.app.output import printable
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.overwriting import refuse_to_overwrite, refuse_to_overwrite_documents
+from bidaf_plugin.readers.hugging_face.locating import KINDS
 from bidaf_plugin.retrieval.index import Index, contents, path_names
 
 
@@ -28,6 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_selection_arguments(parser, "; the index remembers it")
     parser.add_argument(
+        "--embedder", help=f"also search by this model's vectors: {KINDS}; the index remembers it, and 'none' drops it"
+    )
+    parser.add_argument(
         "--workers",
         metavar="N",
         type=int,
@@ -41,6 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.workers < 1:
         raise InputError("--workers must be positive")
     index, paths, selection = Index(arguments.output), path_names(arguments.paths), selection_settings(arguments)
+    selection["embedder"] = arguments.embedder
     if (arguments.list or arguments.remove) and (paths or any(selection.values())):
         raise InputError("--list and --remove take no other paths or settings; run them on their own")
     refuse_to_overwrite(None, arguments.output)
@@ -58,7 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _print_sources(index: Index) -> None:
     sources, _ = contents(index)
     lines = [source.name for source in sources.by_path.values()]
-    for flag, values in sources.selection._asdict().items():
+    for flag, values in (sources.selection._asdict() | {"embedder": sources.embedder}).items():
         lines += [f"--{flag} {each}" for each in ([values] if isinstance(values, str) else values or ())]
     for line in lines:
         print(printable(line))

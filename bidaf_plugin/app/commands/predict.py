@@ -8,12 +8,15 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any
 
-from bidaf_plugin.api import Answerer
+from bidaf_plugin.answering.json_line import json_line
+from bidaf_plugin.answering.near_misses import near_misses
 from bidaf_plugin.app.commands.options import (
     add_answer_arguments,
     add_index_argument,
     add_model_arguments,
     answer_settings,
+    load_answerer,
+    model_files,
     output_path,
 )
 from bidaf_plugin.corpora.predictions import holds_only_answers
@@ -21,11 +24,8 @@ from bidaf_plugin.corpora.questions import read_questions
 from bidaf_plugin.corpora.source import BadRecord
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.writing import streaming
-from bidaf_plugin.overwriting import model_file, refuse_to_overwrite, refuse_to_overwrite_indexed, skipping_output
+from bidaf_plugin.overwriting import refuse_to_overwrite, refuse_to_overwrite_indexed, skipping_output
 from bidaf_plugin.retrieval.index import Index
-from bidaf_plugin.runtime.bundled import files_read
-from bidaf_plugin.runtime.json_line import json_line
-from bidaf_plugin.runtime.near_misses import near_misses
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", metavar="FILE", type=output_path, help="by default standard output")
     add_index_argument(parser, "for the questions that have no passage")
     add_model_arguments(parser)
-    add_answer_arguments(parser, threshold=0.0)
+    add_answer_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -44,12 +44,14 @@ def run(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     settings = answer_settings(arguments)
-    inputs = arguments.input, arguments.index, *map(model_file, files_read(arguments.model))
+    inputs = arguments.input, arguments.index, *model_files(arguments)
     refuse_to_overwrite(arguments.output, *inputs, is_earlier_output=holds_only_answers)
     index = Index(arguments.index) if arguments.index else None
+    if arguments.within and not index:
+        raise InputError("--within needs an --index")
     if index:
         refuse_to_overwrite_indexed(arguments.output, index)
-    answerer = Answerer.load(arguments.model, arguments.threads)
+    answerer = load_answerer(arguments)
     in_flight: deque[tuple[str, Any]] = deque()
     misspelt: set[str] = set()
 
@@ -63,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
                 if key not in misspelt:
                     misspelt.add(key)
                     logger.warning("%s: %s", place, message)
-            yield settings | {key: value for key, value in record.items() if key not in misspelt}
+            yield settings | {key: value for key, value in record.items() if key not in misspelt and value is not None}
 
     total = failed = 0
     first_error = ""

@@ -9,8 +9,8 @@ from bidaf_plugin.app.output import write_page
 from bidaf_plugin.app.reports import error_analysis
 from bidaf_plugin.app.reports.error_analysis import Judged
 from bidaf_plugin.corpora.example import Example
-from bidaf_plugin.corpora.formats import read_examples
-from bidaf_plugin.corpora.predictions import read_predictions
+from bidaf_plugin.corpora.gold import is_gold_file, read_gold
+from bidaf_plugin.corpora.predictions import read_cited_files, read_predictions
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.overwriting import refuse_to_overwrite
 from bidaf_plugin.text.scoring import score_exact
@@ -35,8 +35,16 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.compare and not arguments.report:
         raise InputError("--compare adds to the report, so it needs --report")
     refuse_to_overwrite(arguments.report, arguments.gold, arguments.predictions, arguments.compare)
-    everything = list(read_examples(arguments.gold))
+    everything = list(read_gold(arguments.gold))
     examples = [example for example in everything if not example.unlabelled]
+    with_files = [example for example in everything if example.files]
+    cited = read_cited_files(arguments.predictions) if with_files else {}
+    wrong_files = [(each, cited.get(str(each.id))) for each in with_files]
+    wrong_files = [(each, file) for each, file in wrong_files if not is_gold_file(file, each.files)]
+    right_file = {"right_file": 100 - 100 * len(wrong_files) / len(with_files)} if with_files else {}
+    if with_files and not examples and not arguments.report:
+        print(json.dumps(right_file | {"total": len(with_files)}))
+        return
     if unlabelled := next((example for example in everything if example.unlabelled), None):
         if not examples:
             raise InputError(f"{arguments.gold}: has no gold answers ({unlabelled.unlabelled})")
@@ -52,18 +60,25 @@ def run(arguments: argparse.Namespace) -> None:
         write_page(
             arguments.report,
             "report.html",
+            language="zh" if error_analysis.is_chinese(judged) else "en",
             names=arguments,
+            missing={arguments.predictions: _missing(judged), arguments.compare: _missing(other)},
+            other_answers={each.example.id: each for each in other},
+            wrong_files=wrong_files if with_files else None,
             total=total,
             other_total=other and error_analysis.summarise("all", other),
             tables=error_analysis.tables(judged, other),
             worst=error_analysis.worst(judged),
             overlap=other and error_analysis.overlap(judged, other),
         )
-    missing = sum(each.prediction is None for each in judged)
     scores = {"exact_match": total.exact_match, "f1": total.f1}
     if all(example.scorer is score_exact for example in examples):
         scores["accuracy"] = total.exact_match
-    print(json.dumps(scores | {"total": total.questions, "missing": missing}))
+    print(json.dumps(scores | right_file | {"total": total.questions, "missing": _missing(judged)}))
+
+
+def _missing(judged: list[Judged]) -> int:
+    return sum(each.prediction is None for each in judged)
 
 
 def _judge(examples: list[Example], name: str) -> list[Judged]:

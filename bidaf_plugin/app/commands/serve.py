@@ -7,11 +7,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bidaf_plugin.api import Answerer, cores
+from bidaf_plugin.answering.streaming import cores
 from bidaf_plugin.app.commands.options import (
     add_index_argument,
     add_model_arguments,
     add_selection_arguments,
+    load_answerer,
     selection_settings,
 )
 from bidaf_plugin.app.server import has_serve_extra
@@ -21,6 +22,7 @@ from bidaf_plugin.retrieval.index import Index, check
 
 logger = logging.getLogger(__name__)
 
+TOKEN_VARIABLE = "BIDAF_TOKEN"
 # Each flag's default and help.
 _SIZES = {
     "--workers": (2, "the most worker processes, which handle large requests and start when first needed"),
@@ -59,6 +61,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="let web pages from this origin, such as http://localhost:3000, call the API (CORS); repeatable; "
         "* allows any",
     )
+    parser.add_argument(
+        "--public", action="store_true", help=f"serve the documents to a network without a token in {TOKEN_VARIABLE}"
+    )
     for flag, (default, text) in _SIZES.items():
         parser.add_argument(flag, metavar="N", type=int, default=default, help=f"{text} (default: %(default)s)")
 
@@ -67,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
     """Serves until a signal stops it."""
     if not has_serve_extra():
         raise InputError("the server needs the `serve` extra: `pip install fastapi psutil 'pydantic>=2.8' uvicorn`")
-    from bidaf_plugin.app.server.access import Access
+    from bidaf_plugin.app.server.access import Access, is_loopback
     from bidaf_plugin.app.server.jobs import warm_up
     from bidaf_plugin.app.server.listening import Server, listen
     from bidaf_plugin.app.server.replies import Limits
@@ -83,6 +88,12 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(
             "--exclude, --include and --encoding choose among the paths; for an index, give them to `bidaf index`"
         )
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise InputError(f"{TOKEN_VARIABLE} must be printable ASCII, since it is sent in a header")
+    if (arguments.paths or arguments.index) and not (is_loopback(arguments.host) or token or arguments.public):
+        cause = f"anyone who can reach {arguments.host or 'this machine'} could read the documents"
+        raise InputError(f"{cause}; set a token in {TOKEN_VARIABLE}, or pass --public")
     limits = Limits(
         body_bytes=arguments.max_body_bytes,
         waiting_requests=arguments.max_waiting,
@@ -90,14 +101,14 @@ def run(arguments: argparse.Namespace) -> None:
         cpu_seconds=arguments.max_cpu_seconds,
         memory_bytes=arguments.max_memory_bytes,
     )
-    answerer = Answerer.load(arguments.model, arguments.threads)
+    answerer = load_answerer(arguments)
     warm_up(answerer)
     workers = Workers(answerer, limits, arguments.workers, arguments.include_package)
     host = arguments.host
     with listen(host, arguments.port) as listener, _served_index(arguments) as index:
         address, port = listener.getsockname()[:2]
         access = Access(host, address, arguments.allow_host, arguments.allow_origin)
-        server = Server(make_app(answerer, limits, workers, access, index), workers)
+        server = Server(make_app(answerer, limits, workers, access, index, token), workers)
         logger.info("listening on http://%s:%d", f"[{host}]" if ":" in host else host, port)
         server.run([listener])
 

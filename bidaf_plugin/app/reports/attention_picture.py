@@ -7,9 +7,18 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bidaf_plugin.app.reports.panels import Panel, answer_columns, model_line, nearest_table, panels, window_note
+from bidaf_plugin.app.reports.panels import (
+    Panel,
+    answer_columns,
+    arithmetic,
+    model_line,
+    nearest_table,
+    panels,
+    verdict,
+    window_note,
+)
 from bidaf_plugin.app.reports.plotting import drawing, printable
-from bidaf_plugin.runtime.explanation import Explanation
+from bidaf_plugin.readers.explanation import Explanation
 
 # In inches.
 _CELL = 0.19
@@ -21,10 +30,12 @@ def draw_explanation(explanation: Explanation, model: str, path: Path) -> None:
     heat_maps, table = panels(explanation), [[printable(cell) for cell in row] for row in nearest_table(explanation)]
     words = [printable(word) for word in explanation.passage_words]
     answer = explanation.answer
-    heading = f"{printable(explanation.question)}  →  {printable(answer.text)}  (probability {answer.score:.2f})"
+    heading = f"{explanation.question}  {verdict(explanation)} {answer.text}"
+    heading = f"{printable(heading)}  (probability {answer.score:.2f})"
     width = len(words) * _CELL
     whose = printable(model_line(model, explanation))
-    heading_lines = [*textwrap.wrap(heading, max(70, int(width / 0.1))), whose, *window_note(explanation).splitlines()]
+    notes = heading, whose, arithmetic(explanation), window_note(explanation)
+    heading_lines = [line for each in notes for line in textwrap.wrap(each, max(70, int(width / 0.1)))]
     gap = 0.55 + max(map(_width, words))
     height = sum(len(panel.rows) * _CELL + gap for panel in heat_maps) + len(table) * _CELL
 

@@ -1,5 +1,6 @@
 """Where a model's answers go wrong."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -8,15 +9,21 @@ from typing import NamedTuple
 from bidaf_plugin.app.reports.marking import Run, marked
 from bidaf_plugin.corpora.example import Example
 from bidaf_plugin.text.alignment import Ambiguous, Located, locate
+from bidaf_plugin.text.folding import fold
+from bidaf_plugin.text.languages import CHINESE, language_of
 from bidaf_plugin.text.scoring import Score, normalised_words
 from bidaf_plugin.text.tokens import UNSPACED
 
+# In simplified characters, to which a question is folded. 几内亚 is Guinea, and 几乎 and 几何 ask nothing.
 _QUESTION_WORD = re.compile(
     r"\b(?:how many|how much|how|what|which|whom|whose|who|when|where|why)\b"
-    "|为什么|為什麼|什么时候|什麼時候|什么|什麼|多少|怎么|怎麼|如何|哪|谁|誰|几|幾"
+    "|为[什甚]么|为何|[什甚]么时候|[什甚]么|如何|怎[么样]|多[少大长久高远重宽深]|哪一?年|哪[里儿]|哪|谁|几(?!内亚|乎|何)"
+    "|何[时处地人年种]|(?<![任几])何"
 )
+_SAME_WORD = {"哪一年": "哪年", "哪儿": "哪里"}
 _WORD = re.compile(f"[{UNSPACED}]|[^{UNSPACED}]+")
-_LENGTHS = {0: "no answer", 1: "1", 2: "2", 3: "3", 5: "4–5", 10: "6–10"}
+_LENGTHS = {0: "no answer", 1: "1", 2: "2", 3: "3", 5: "4–5", 10: "6–10", math.inf: "over 10"}
+_CHINESE_LENGTHS = {0: "no answer", 2: "1–2", 4: "3–4", 8: "5–8", 16: "9–16", 32: "17–32", math.inf: "over 32"}
 _WORST_SHOWN = 25
 # Of a gold answer that has no offset.
 _PLACES_MARKED = 20
@@ -69,11 +76,20 @@ def tables(judged: Sequence[Judged], other: Sequence[Judged] = ()) -> dict[str, 
             for name, group in sorted(members.items(), key=lambda item: order(item[1]))
         ]
 
+    unit, lengths = ("Characters", _CHINESE_LENGTHS) if is_chinese(judged) else ("Words", _LENGTHS)
     return {
         "Kind of answer": rows(kind_of_answer, lambda group: -len(group)),
         "Question word": rows(question_word, lambda group: -len(group)),
-        "Words in the shortest gold answer": rows(_length_class, lambda group: _answer_length(judged[group[0]])),
+        f"{unit} in the shortest gold answer": rows(
+            lambda each: next(name for most, name in lengths.items() if _answer_length(each) <= most),
+            lambda group: _answer_length(judged[group[0]]),
+        ),
     }
+
+
+def is_chinese(judged: Sequence[Judged]) -> bool:
+    """Whether most of the questions are."""
+    return 2 * sum(language_of(each.example.question) == CHINESE for each in judged) > len(judged)
 
 
 def worst(judged: Sequence[Judged]) -> list[tuple[Judged, str, list[Run]]]:
@@ -92,7 +108,9 @@ def worst(judged: Sequence[Judged]) -> list[tuple[Judged, str, list[Run]]]:
         ranked.append(((each.score.f1, by_passage[example.passage], by_article[example.group]), each))
         by_article[example.group] += not by_passage[example.passage]
         by_passage[example.passage] += 1
-    shown = (each for _, each in sorted(ranked, key=lambda pair: pair[0])[:_WORST_SHOWN])
+    # One's own questions on a collection are few, and every miss is worth a look.
+    most = _WORST_SHOWN if any(each.example.passage for each in judged) else None
+    shown = (each for _, each in sorted(ranked, key=lambda pair: pair[0])[:most])
     return [(each, kind_of_answer(each), marked_passage(each)) for each in shown]
 
 
@@ -114,12 +132,12 @@ def overlap(first: Sequence[Judged], second: Sequence[Judged]) -> Counter[tuple[
 
 def question_word(judged: Judged) -> str:
     """The first word such as "who" or "when" in the question, or "other"."""
-    match = _QUESTION_WORD.search(judged.example.question.lower())
-    return match.group() if match else "other"
+    match = _QUESTION_WORD.search(fold(judged.example.question).lower())
+    return _SAME_WORD.get(match.group(), match.group().replace("甚", "什")) if match else "other"
 
 
 def kind_of_answer(judged: Judged) -> str:
-    """Judged from the text alone, since the official prediction files have no offsets."""
+    """Judged from the prediction's text, since the official prediction files have no offsets."""
     if judged.prediction is None:
         return "no prediction"
     if judged.score.exact_match:
@@ -134,9 +152,11 @@ def kind_of_answer(judged: Judged) -> str:
         return "boundary: too long"
     if any(_holds(gold, predicted) for gold in golds):
         return "boundary: too short"
-    if any(_runs_into(predicted, gold) or _runs_into(gold, predicted) for gold in golds):
-        return "boundary: shifted"
-    return "wrong span"
+    example = judged.example
+    gold_places = [place for label in example.labels for place in _places(example.passage, *label)]
+    places = _places(example.passage, judged.prediction, None)
+    is_shifted = any(start < gold[1] and gold[0] < end for start, end in places for gold in gold_places)
+    return "boundary: shifted" if is_shifted and judged.score.f1 else "wrong span"
 
 
 def _places(passage: str, text: str, offset: int | None) -> Sequence[tuple[int, int]]:
@@ -150,17 +170,9 @@ def _answer_length(judged: Judged) -> int:
     return min((len(_words(label.text)) or 1 for label in judged.example.labels), default=0)
 
 
-def _length_class(judged: Judged) -> str:
-    return next((name for most, name in _LENGTHS.items() if _answer_length(judged) <= most), "over 10")
-
-
 def _words(text: str) -> list[str]:
     return [piece for word in normalised_words(text) for piece in _WORD.findall(word)]
 
 
 def _holds(outer: list[str], inner: list[str]) -> bool:
     return f" {' '.join(inner)} " in f" {' '.join(outer)} "
-
-
-def _runs_into(left: list[str], right: list[str]) -> bool:
-    return any(left[-size:] == right[:size] for size in range(1, min(len(left), len(right)) + 1))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaf_plugin.app.reports.marking import Run, marked
-from bidaf_plugin.runtime.explanation import Explanation
+from bidaf_plugin.readers.explanation import Explanation
 from bidaf_plugin.tasks.generation import GenerationTask
 from bidaf_plugin.text.tokens import is_blank
 
@@ -51,6 +51,7 @@ _ALIGNMENT_TEXTS = (
 )
 # This many columns fit a laptop's window.
 _COLUMNS_IN_VIEW = 36
+COLUMNS_ON_A_PHONE = 10
 _NEAREST_TITLES = {
     "embeddings": "Before the contextual layer",
     "states": "After the contextual layer",
@@ -80,6 +81,12 @@ class Panel(NamedTuple):
     def shade(self, value: float) -> float:
         return (value - self.low) / ((self.high - self.low) or 1)
 
+    def label(self, value: float) -> str:
+        """Short enough for a cell."""
+        if self.low < 0 or self.high > 1:
+            return f"{value:.0f}" if abs(value) >= 9.95 else f"{value:.1f}"
+        return f"{value:.2f}".removeprefix("0") if value < 0.995 else "1"
+
 
 def panels(explanation: Explanation) -> list[Panel]:
     """A heat map for each attention matrix or vector, and one for the output layer's distributions."""
@@ -93,8 +100,9 @@ def panels(explanation: Explanation) -> list[Panel]:
             found.append(Panel(*texts, explanation.question_words, weights.T, *limits))
     if explanation.pointers:
         rows = [_ROW_NAMES.get(name, name) for name in explanation.pointers]
+        values = [_within_window(p) if name in ("p1", "p2") else p for name, p in explanation.pointers.items()]
         texts = _ALIGNMENT_TEXTS if isinstance(explanation.task, GenerationTask) else _POINTER_TEXTS
-        found.append(Panel(*texts, rows, np.stack(list(explanation.pointers.values()))))
+        found.append(Panel(*texts, rows, np.stack(values)))
     return found
 
 
@@ -110,12 +118,39 @@ def answer_columns(explanation: Explanation) -> range:
     return range(first - explanation.window.first_token, last + 1 - explanation.window.first_token)
 
 
-def columns_near_answer(explanation: Explanation) -> range:
+def columns_near_answer(explanation: Explanation, count: int = _COLUMNS_IN_VIEW) -> range:
     """As many positions of the window as fit on a screen, centred on the answer."""
     answer, length = answer_columns(explanation), len(explanation.window)
-    centred = answer.start - max(0, _COLUMNS_IN_VIEW - len(answer)) // 2
-    first = max(0, min(centred, length - _COLUMNS_IN_VIEW))
-    return range(first, min(first + _COLUMNS_IN_VIEW, length))
+    first = max(0, min(answer.start - max(0, count - len(answer)) // 2, length - count))
+    return range(first, min(first + count, length))
+
+
+def verdict(explanation: Explanation) -> str:
+    """What stands before the best span."""
+    if explanation.no_answer > 0.5:
+        return f"The model finds no answer, with probability {explanation.no_answer:.0%}. Its best guess:"
+    return "Answer:"
+
+
+def arithmetic(explanation: Explanation) -> str:
+    """How p1 and p2 give the answer and its probability. Empty for a model without them."""
+    if not explanation.pointers.keys() >= {"p1", "p2"} or not (answer := answer_columns(explanation)):
+        return ""
+    p1, p2 = (_within_window(explanation.pointers[name]) for name in ("p1", "p2"))
+    start, end, share = p1[answer[0]], p2[answer[-1]], explanation.pointers["p1"].sum()
+    text = "The best span has the highest p1[start] × p2[end] with start ≤ end:"
+    text += f" {start:.3f} × {end:.3f} = {start * end:.3f}."
+    if share < 0.9995:
+        text += f" This text holds the answer with probability {share:.3f}, which leaves {start * end * share:.3f}."
+        text += f" No answer has {explanation.no_answer:.3f}." if explanation.no_answer >= 0.0005 else ""
+    if explanation.answer.score - start * end * share > 0.0005:
+        text += f" The same words elsewhere in the passage raise that to {explanation.answer.score:.3f}."
+    return text
+
+
+def _within_window(p: NDArray) -> NDArray:
+    """Other windows and no answer take a share of p1 and p2."""
+    return p / max(p.sum(), 1e-300)
 
 
 def window_text(explanation: Explanation) -> list[Run]:

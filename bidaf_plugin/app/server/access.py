@@ -24,14 +24,14 @@ class Access:
         self._name, self._hosts = name.lower() or address, set(map(_allowed_host, hosts))
         self.origins = list(map(_allowed_origin, origins))
         # On a network, a server may have any number of names that it does not know.
-        self._accepts_all = not (_is_loopback(address) or self._hosts)
+        self._accepts_all = not (is_loopback(address) or self._hosts)
 
     def fault(self, host: str | None, origin: str | None) -> str | None:
         """Why a request with these headers is refused, or None. Browsers always send a Host."""
         if self._accepts_all:
             return None
         name = _host_name(host or "")
-        if host is not None and not (_is_loopback(name) or name == self._name or {name, ANY} & self._hosts):
+        if host is not None and not (is_loopback(name) or name == self._name or {name, ANY} & self._hosts):
             return f"the host {host!r} is not allowed; start the server with --allow-host to allow it"
         if origin is None or {origin, ANY} & set(self.origins):
             return None
@@ -42,7 +42,8 @@ class Access:
         return f"the origin {origin!r} is not allowed; start the server with --allow-origin to allow it"
 
 
-def _is_loopback(name: str) -> bool:
+def is_loopback(name: str) -> bool:
+    """Whether only this machine can reach that address or host name."""
     try:
         return ipaddress.ip_address(name).is_loopback
     except ValueError:

@@ -1,23 +1,26 @@
 """The work behind each route. A job is pickled, so that it can run on a thread or in a worker process."""
 
 import logging
-from collections.abc import Callable, Iterator
-from functools import partial
+import os
+from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 from typing import Any
 
-from bidaf_plugin.api import Answerer, language_warning, model_name
+from bidaf_plugin.answering.answer_json import Warned, error_json
+from bidaf_plugin.answering.near_misses import near_misses
+from bidaf_plugin.api import Answerer
 from bidaf_plugin.app.server.replies import Limits, Reply, encode, refusal
-from bidaf_plugin.app.server.schemas import validate_question
-from bidaf_plugin.app.server.uploads import answer_from_uploads
+from bidaf_plugin.app.server.schemas import Excerpt, Search, validate_question, validated
+from bidaf_plugin.app.server.uploads import index_of_uploads
+from bidaf_plugin.documents.context import surroundings
 from bidaf_plugin.documents.document import File
 from bidaf_plugin.documents.formats import parse
 from bidaf_plugin.documents.selection import Selection
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import decode_text, parse_json
-from bidaf_plugin.retrieval.index import Index
-from bidaf_plugin.runtime.answer_json import error_json
-from bidaf_plugin.tasks.question import lacks_passage
+from bidaf_plugin.retrieval.index import Index, contents, indexed_document
+from bidaf_plugin.retrieval.roots import with_parents
+from bidaf_plugin.tasks.question import QUESTION_KEYS, lacks_passage
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +31,7 @@ _SMALL_BYTES = 32_000  # The body's size times its number of questions.
 _SMALL_QUESTION_CHARACTERS = 300
 _SMALL_OPTIONS = 10
 _SMALL_TOP_K = 20
+_MOST_FOLDERS = 500
 
 
 def run_job(job: Job, answerer: Answerer, limits: Limits, body: bytes) -> Reply:
@@ -64,14 +68,55 @@ def answer(answerer: Answerer, limits: Limits, body: bytes, index: Index | None 
     return Reply(status, b"[" + b", ".join(parts) + b"]" if is_list else parts[0])
 
 
-def extract_text(name: str, encoding: str | None, _: Answerer, limits: Limits, body: bytes) -> Reply:
+def extract_text(name: str, encoding: str | None, with_places: bool, _: Answerer, limits: Limits, body: bytes) -> Reply:
     """The text of the document that `body` holds. Its file `name`, if known, helps to choose the format."""
     warnings: list[str] = []
-    text = parse(File(name or "the file", body, warnings.append, Selection.of((), (), encoding).encoding)).text
+    document = parse(File(name or "the file", body, warnings.append, Selection.of((), (), encoding).encoding))
+    text, unit, places = document.text, document.unit, document.page_turns
+    if not places:
+        unit, places = "line", tuple((each.start, each.line) for each in document.blocks if each.line)
     most = max(limits.body_bytes, limits.reply_bytes)  # Only a compressed file can exceed this.
     if len(text) > most:
         return refusal(413, f"the text has {len(text):,} characters; the limit is {most:,}")
-    return Reply(200, encode({"text": text, "warnings": warnings}))
+    return Reply(
+        200, encode({"text": text, "warnings": warnings} | ({"unit": unit, "places": places} if with_places else {}))
+    )
+
+
+def search(answerer: Answerer, limits: Limits, body: bytes, index: Index | None = None) -> Reply:
+    """The best passages for the question that `body` holds."""
+    record = _parse(body)
+    try:
+        asked = validated(Search, record)
+        reply = encode(answerer.search(asked.question, _served(index), asked.top_k, within=asked.within))
+    except InputError as error:
+        return refusal(422, "; ".join([str(error), *near_misses(record).values()]).replace("is ignored", "is unknown"))
+    if len(reply) > limits.reply_bytes:
+        return refusal(413, f"the reply is over the limit of {limits.reply_bytes:,} bytes; ask for fewer passages")
+    return Reply(200, reply)
+
+
+def read_on(_: Answerer, limits: Limits, body: bytes, index: Index | None = None) -> Reply:
+    """More of a cited document, from the index's own copy. No file is opened."""
+    asked = validated(Excerpt, _parse(body))
+    index = index_of_uploads(asked.documents)[0] if asked.documents else _served(index)
+    before, after = surroundings(indexed_document(index, asked.file).text, asked.around)
+    parts = {"before": before[max(0, len(before) - asked.reach) :], "after": after[: asked.reach]}
+    return Reply(200, encode(parts | {"has_more": max(len(before), len(after)) > asked.reach}))
+
+
+def list_folders(_: Answerer, limits: Limits, body: bytes, index: Index | None = None) -> Reply:
+    """The served folders that hold a document, the outer ones first if there are too many."""
+    roots, files = contents(_served(index))
+    paths = {each for file in files if file.has_document for each in with_parents(os.path.dirname(file.path))}
+    names = sorted((roots.name_of(each) for each in paths if roots.owner(each)), key=lambda name: name.count(os.sep))
+    return Reply(200, encode(sorted(names[:_MOST_FOLDERS])))
+
+
+def _served(index: Index | None) -> Index:
+    if index is None:
+        raise InputError("this server has no documents; start it with paths or an --index")
+    return index
 
 
 def is_small_question(body: bytes, has_index: bool = False) -> bool:
@@ -111,21 +156,40 @@ def _results(answerer: Answerer, records: list[Any], index: Index | None) -> Ite
         is_special = any(map(each.get, ("error", "attention", "full_output", "documents")))
         return not is_special and each.get("top_k", 1) <= _SMALL_TOP_K
 
-    answer_batch = partial(answerer.answer_batch, index=index)
+    said: set[str] = set()
+
+    def with_language_warning(result: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(result, Warned) or result.warning in said:
+            return result
+        said.add(result.warning)
+        return _with_warnings(result, [result.warning])
+
+    def answer_batch(questions: list[dict[str, Any]], source: Index | None = index) -> list[dict[str, Any]]:
+        known = [{key: each[key] for key in QUESTION_KEYS if key in each} for each in questions]
+        return list(map(with_language_warning, answerer.answer_batch(known, index=source)))
 
     def alone(question: dict[str, Any]) -> dict[str, Any]:
-        if "error" in question:
-            return question
-        return answer_from_uploads(answerer, question) if "documents" in question else answer_batch([question])[0]
+        if "documents" not in question:
+            return question if "error" in question else answer_batch([question])[0]
+        try:
+            if not lacks_passage(question):
+                raise InputError('give either "documents" or a passage')
+            uploaded, warnings = index_of_uploads(question["documents"])
+        except InputError as error:
+            return error_json(question, error)
+        return _with_warnings(answer_batch([question], uploaded)[0], warnings)
 
-    said: set[str | None] = {None}
     for is_batch, group in groupby(map(_question_or_error, records), can_be_batched):
         questions = list(group)
-        results = answer_batch(questions) if is_batch else map(alone, questions)
-        for question, result in zip(questions, results, strict=True):
-            if "error" not in result and (warning := language_warning(answerer, question, result)) not in said:
-                said.add(warning)
-                result["warnings"] = [*result.get("warnings", ()), warning]
-            if "attention" in result:
-                result["attention"]["model"] = model_name(answerer, question)
-            yield result
+        for question, result in zip(
+            questions, answer_batch(questions) if is_batch else map(alone, questions), strict=True
+        ):
+            yield _with_warnings(result, near_misses(question).values())
+
+
+def _with_warnings(result: dict[str, Any], warnings: Collection[str]) -> dict[str, Any]:
+    return (
+        result | {"warnings": [*warnings, *result.get("warnings", ())]}
+        if warnings and "error" not in result
+        else result
+    )

@@ -2,6 +2,7 @@
 
 import json
 import mimetypes
+import secrets
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -20,7 +21,20 @@ from bidaf_plugin.app.server import jobs
 from bidaf_plugin.app.server.access import Access
 from bidaf_plugin.app.server.replies import Limits, Reply, refusal
 from bidaf_plugin.app.server.request_queue import RequestQueue
-from bidaf_plugin.app.server.schemas import ANSWER_BODY, ENCODING, REFUSALS, TEXT_BODY, Answer, Error, Health, Text
+from bidaf_plugin.app.server.schemas import (
+    ANSWER_BODY,
+    ENCODING,
+    EXCERPT_BODY,
+    REFUSALS,
+    SEARCH_BODY,
+    TEXT_BODY,
+    Answer,
+    Error,
+    Found,
+    Health,
+    Surroundings,
+    Text,
+)
 from bidaf_plugin.app.server.workers import Workers
 from bidaf_plugin.retrieval.index import Index
 
@@ -35,8 +49,12 @@ def make_app(
     workers: Workers | None = None,
     access: Access | None = None,
     index: Index | None = None,
+    token: str | None = None,
 ) -> FastAPI:
-    """The application. Without `workers` it runs in one process, and without `access` it accepts any Host or Origin."""
+    """The application. Without `workers` it runs in one process, and without `access` it accepts any Host or Origin.
+
+    With a `token`, only the page and `/health` can be had without it.
+    """
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="bidaf-plugin", version=__version__, docs_url=None, redoc_url=None)
     app.description = f"Answers questions from passages. Limits: {json.dumps(limits._asdict())}."
@@ -58,9 +76,25 @@ def make_app(
         request: Request,
         name: Annotated[str, Query(max_length=1_000, description="The file's name, which tells its format.")] = "",
         encoding: Annotated[str | None, Query(max_length=100, description=ENCODING)] = None,
+        places: Annotated[bool, Query(description="Also say where each page or line starts.")] = False,
     ) -> Response:
         """Extracts the text of the document that the body holds."""
-        return _response(await queue.handle(request, partial(jobs.extract_text, name, encoding)))
+        return _response(await queue.handle(request, partial(jobs.extract_text, name, encoding, places)))
+
+    @app.post("/search", response_model=list[Found], responses=REFUSALS, openapi_extra={"requestBody": SEARCH_BODY})
+    async def search(request: Request) -> Response:
+        """The served documents' best passages for a question, cited."""
+        return _response(await queue.handle(request, partial(jobs.search, index=index)))
+
+    @app.post("/excerpt", response_model=Surroundings, responses=REFUSALS, openapi_extra={"requestBody": EXCERPT_BODY})
+    async def excerpt(request: Request) -> Response:
+        """More of a cited document's text."""
+        return _response(await queue.handle(request, partial(jobs.read_on, index=index)))
+
+    @app.get("/folders", response_model=list[str], responses=REFUSALS)
+    async def folders(request: Request) -> Response:
+        """The served folders, as `within` takes them."""
+        return _response(await queue.handle(request, partial(jobs.list_folders, index=index)))
 
     @app.get("/health")
     async def health() -> Health:
@@ -72,6 +106,7 @@ def make_app(
             good_score=answerer.threshold,
             script=script,
             has_index=index is not None,
+            needs_token=bool(token),
         )
 
     @app.get("/", include_in_schema=False)
@@ -88,6 +123,8 @@ def make_app(
     app.mount("/page", StaticFiles(directory=_PAGE))
 
     app.add_middleware(_HeadAsGet)
+    if token:
+        app.add_middleware(_CheckToken, token=token)
     if access is not None:
         if access.origins:
             methods = ["GET", "HEAD", "POST"]
@@ -97,7 +134,8 @@ def make_app(
 
 
 def _response(reply: Reply) -> Response:
-    return Response(reply.body, reply.status, {"Retry-After": "1"} if reply.status == 503 else {}, "application/json")
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(reply.status)
+    return Response(reply.body, reply.status, headers, "application/json")
 
 
 class _HeadAsGet:
@@ -118,3 +156,19 @@ class _CheckAccess:
         headers = Headers(raw=list(scope.get("headers", ())))
         fault = self._access.fault(headers.get("host"), headers.get("origin"))
         await (_response(refusal(403, fault)) if fault else self._app)(scope, receive, send)
+
+
+class _CheckToken:
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token.encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope.get("path", "/")
+        scheme, _, given = dict(scope.get("headers", ())).get(b"authorization", b"").partition(b" ")
+        is_right = scheme.lower() == b"bearer" and secrets.compare_digest(given.strip(), self._token)
+        if is_right or path in ("/", "/health") or path.startswith("/page/"):
+            await self._app(scope, receive, send)
+        else:
+            await _response(refusal(401, "send the server's token as `Authorization: Bearer TOKEN`"))(
+                scope, receive, send
+            )

@@ -1,44 +1,13 @@
 """The pydantic models that validate questions and describe the routes in OpenAPI."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Strict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, Strict, ValidationError
 
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.tasks.question import QUESTION_SCHEMA, parse_question
 
-
-def _whole(value: Any) -> Any:
-    """JSON Schema counts 2.0 as an integer, and pandas writes it in a column that has gaps."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _python_type(schema: Mapping[str, Any]) -> Any:
-    bounds = Field(ge=schema.get("minimum"), le=schema.get("maximum"))
-    match schema.get("type"):
-        case "string":
-            return Annotated[str, Strict()]
-        case "integer":
-            return Annotated[int, Strict(), bounds, BeforeValidator(_whole)]
-        case "number":
-            return Annotated[float, Strict(), bounds]
-        case "boolean":
-            return Annotated[bool, BeforeValidator(bool)]
-        # Without `fail_fast`, a long list of the wrong type would cost an error for each item.
-        case "array":
-            return Annotated[list[_python_type(schema["items"])], Field(fail_fast=True)]  # type: ignore[misc]
-        case "object":
-            return dict[str, _python_type(schema["additionalProperties"])]  # type: ignore[misc]
-    return Any
-
-
-def _field(key: str, schema: Mapping[str, Any]) -> Any:
-    kind, description = _python_type(schema), schema.get("description")
-    if key in QUESTION_SCHEMA["required"]:
-        return kind, Field(description=description)
-    return kind | None, Field(None, description=description)
-
+_Model = TypeVar("_Model", bound=BaseModel)
 
 ENCODING = "Of text that is not UTF-8, such as cp1252 or gb18030."
 
@@ -51,25 +20,44 @@ class Upload(BaseModel):
     encoding: Annotated[str, Strict()] | None = Field(None, max_length=100, description=ENCODING)
 
 
-_UPLOADS = Annotated[list[Upload], Field(min_length=1, fail_fast=True)]
-_EXAMPLE: Any = {"question": "Who built the mill?", "passage": "Ida Marsh built the mill in 1902."}
-_KEYS: Any = QUESTION_SCHEMA["properties"]
-Question = create_model(
-    "Question",
-    __config__=ConfigDict(json_schema_extra={"examples": [_EXAMPLE]}),
-    **{key: _field(key, schema) for key, schema in _KEYS.items()},
-    documents=(_UPLOADS | None, Field(None, description="Files to answer from, in place of a passage.")),
-)
+class Search(BaseModel):
+    """A search of the served documents. Any other key is refused, since it may be meant as a filter."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    question: str
+    top_k: int = 5
+    within: str | None = Field(None, description="Search only this folder or file of the index.")
+    id: Any = None
+
+
+class Excerpt(BaseModel):
+    """A request for more of a cited document."""
+
+    file: str = Field(description="As an answer names it.")
+    around: str = Field(max_length=100_000, description="An answer's context, or a passage's text.")
+    reach: int = Field(3_000, ge=0, le=1_000_000, description="The characters wanted on each side.")
+    documents: list[Upload] | None = Field(None, description="The uploads that the answer came from, if any.")
+
+
+class _WithUploads(BaseModel):
+    documents: Annotated[list[Upload], Field(min_length=1, fail_fast=True)]
+
+
+def validated(model: type[_Model], record: Any) -> _Model:
+    """Raises InputError with the first fault."""
+    try:
+        return model.model_validate(record)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f'"{".".join(map(str, fault["loc"])) or "the body"}": {fault["msg"]}') from None
 
 
 def validate_question(record: Any) -> dict[str, Any]:
-    """The known keys that `record` sets, each of its declared type. Raises InputError otherwise."""
-    try:
-        return {key: value for key, value in Question.model_validate(record) if value is not None}
-    except ValidationError as error:
-        parse_question(record, has_index=True)  # It words the fault as the commands and the Python API do.
-        fault = error.errors()[0]
-        raise InputError(f'"{".".join(map(str, fault["loc"]))}": {fault["msg"]}') from None
+    """The keys that `record` sets. Raises InputError as the commands and the Python API do."""
+    parse_question(record, has_index=True)
+    given = {key: value for key, value in record.items() if value is not None and key != "error"}
+    return given | ({"documents": validated(_WithUploads, given).documents} if "documents" in given else {})
 
 
 class Candidate(BaseModel):
@@ -79,6 +67,8 @@ class Candidate(BaseModel):
     score: float = Field(ge=0, le=1)
     start: int | None
     end: int | None
+    context: str | None = Field(description="The text around the answer. Without one, a probably relevant passage.")
+    context_offset: tuple[int, int] | None = Field(description="Where the answer stands in `context`.")
     passage_index: int | None = Field(None, description="Present if the question has `passages`.")
     file: str | None = Field(None, description="This key and the following are for an answer from documents.")
     line: int | None = None
@@ -91,6 +81,25 @@ class Candidate(BaseModel):
     sentence: str | None = None
     evidence: bool | None = Field(None, description="The answer is the sentence that settles a yes/no question.")
     stale: Literal["changed", "missing"] | None = Field(None, description="The file's fate since it was indexed.")
+
+
+class Found(BaseModel):
+    """A passage. It has the same keys for its place as an answer."""
+
+    model_config = ConfigDict(extra="allow")
+
+    text: str
+    score: float = Field(ge=0, le=1, description="The chance that it holds the answer.")
+    file: str
+    heading: str | None
+
+
+class Surroundings(BaseModel):
+    """A document's text on each side of an excerpt, and whether there is more."""
+
+    before: str
+    after: str
+    has_more: bool
 
 
 class Attention(BaseModel):
@@ -128,6 +137,8 @@ class Text(BaseModel):
 
     text: str
     warnings: list[str]
+    unit: str | None = Field(None, description="What `places` counts: line, page, slide, cell or row.")
+    places: list[tuple[int, int]] | None = Field(None, description="The offset at which each starts, with its number.")
 
 
 class Health(BaseModel):
@@ -139,6 +150,13 @@ class Health(BaseModel):
     good_score: float = Field(description="Answers that score lower are unreliable.")
     script: str | None = Field(description="The script of the model's training text, such as Latin or Chinese.")
     has_index: bool = Field(description="Whether a question without a passage is answered from served documents.")
+    needs_token: bool = Field(description="Whether the other routes need `Authorization: Bearer TOKEN`.")
+
+
+def _or_null(schema: dict[str, Any]) -> dict[str, Any]:
+    """A null counts as absent."""
+    kind = {key: value for key, value in schema.items() if key != "description"}
+    return {"anyOf": [kind, {"type": "null"}]} | {key: schema[key] for key in schema.keys() - kind}
 
 
 def _errors(causes: dict[int, str]) -> dict[int | str, dict[str, Any]]:
@@ -148,6 +166,7 @@ def _errors(causes: dict[int, str]) -> dict[int | str, dict[str, Any]]:
 REFUSALS = _errors(
     {
         400: "The body cannot be read",
+        401: "The server needs its bearer token",
         403: "The Host or Origin header is not allowed",
         408: "The body arrived too slowly",
         413: "The request is over a limit on its size, its reply, its CPU time or its memory",
@@ -157,8 +176,18 @@ REFUSALS = _errors(
     }
 )
 # The routes read their own bodies, since FastAPI would parse 10 MB on the event loop and stall every other request.
-_QUESTION = Question.model_json_schema()
-_QUESTION["properties"]["documents"]["anyOf"][0]["items"] = _QUESTION.pop("$defs")["Upload"]
+_DOCUMENTS = {"type": "array", "items": Upload.model_json_schema(), "description": "Files to answer from."}
+_KEYS: Any = QUESTION_SCHEMA["properties"]
+_OPTIONAL = {key: each for key, each in _KEYS.items() if key != "question"} | {"documents": _DOCUMENTS}
+_QUESTION = QUESTION_SCHEMA | {
+    "properties": _KEYS | {key: _or_null(each) for key, each in _OPTIONAL.items()},
+    "examples": [{"question": "Who built the mill?", "passage": "Ida Marsh built the mill in 1902."}],
+}
+_EXCERPT = Excerpt.model_json_schema()
+_EXCERPT["properties"]["documents"] = _DOCUMENTS
+del _EXCERPT["$defs"]
+SEARCH_BODY = {"content": {"application/json": {"schema": Search.model_json_schema()}}}
+EXCERPT_BODY = {"content": {"application/json": {"schema": _EXCERPT}}}
 _QUESTIONS = {"oneOf": [_QUESTION, {"type": "array", "items": _QUESTION}]}
 ANSWER_BODY = {"description": "A question, or a list", "content": {"application/json": {"schema": _QUESTIONS}}}
 TEXT_BODY = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}

@@ -1,27 +1,20 @@
-"""Answers a question from the `documents` that came with it."""
+"""The `documents` that came with a request, as an index."""
 
 import base64
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
-from bidaf_plugin.api import Answerer
+from bidaf_plugin.app.server.schemas import Upload
 from bidaf_plugin.documents.collection import parse_document
 from bidaf_plugin.documents.selection import Selection
 from bidaf_plugin.errors import InputError
+from bidaf_plugin.retrieval.entries import document_entry, path_words
 from bidaf_plugin.retrieval.index import Index, index_of
-from bidaf_plugin.runtime.answer_json import error_json
-from bidaf_plugin.tasks.question import lacks_passage
 
 
-def answer_from_uploads(answerer: Answerer, question: dict[str, Any]) -> dict[str, Any]:
-    """The answer with any `warnings`, or an error if a document cannot be read."""
-    try:
-        if not lacks_passage(question):
-            raise InputError('give either "documents" or a passage')
-        index, warnings = _indexed(tuple((each.name, each.content, each.encoding) for each in question["documents"]))
-    except InputError as error:
-        return error_json(question, error)
-    return answerer.answer_batch([question], index=index)[0] | ({"warnings": warnings} if warnings else {})
+def index_of_uploads(uploads: Sequence[Upload]) -> tuple[Index, list[str]]:
+    """With any warnings. Raises InputError if a document cannot be read."""
+    return _indexed(tuple((each.name, each.content, each.encoding) for each in uploads))
 
 
 @lru_cache(maxsize=1)  # The page sends the same files with each question.
@@ -41,4 +34,4 @@ def _indexed(uploads: tuple[tuple[str, str, str | None], ...]) -> tuple[Index, l
             raise InputError(f'{name}: its "content" is not base64') from None
     warnings: list[str] = []
     documents = (parse_document(name, content, warnings.append, codec) for name, (content, codec) in contents.items())
-    return index_of(documents), warnings
+    return index_of((document_entry(each), path_words(f"/{each.name}", "/")) for each in documents), warnings

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +10,16 @@ import torch
 from allennlp.models.archival import Archive
 
 from bidaf_plugin.components.archives.graphs import network_graphs
-from bidaf_plugin.components.archives.quantisation import to_int8
 from bidaf_plugin.components.archives.unexportable import unexportable_part
 from bidaf_plugin.components.data.texts_field import batch_questions
 from bidaf_plugin.components.data.vocabulary_notes import PIECE_TOKENIZER, entries, read_note
 from bidaf_plugin.components.models.single_model import SingleModel
-from bidaf_plugin.components.models.torch_backend import TorchBackend, torch_pipeline
+from bidaf_plugin.components.models.torch_backend import TorchBackend, torch_reader
 from bidaf_plugin.errors import InputError
-from bidaf_plugin.runtime.backend import NetworkOutput
-from bidaf_plugin.runtime.exported import ExportedModel, ExportedNetwork
-from bidaf_plugin.runtime.onnx_backend import OnnxBackend
+from bidaf_plugin.readers.backend import NetworkOutput
+from bidaf_plugin.readers.exported import ExportedModel, ExportedNetwork
+from bidaf_plugin.readers.onnx_backend import OnnxBackend
+from bidaf_plugin.readers.quantisation import to_int8
 from bidaf_plugin.tasks.choice import ChoiceTask
 from bidaf_plugin.tasks.question import Question
 from bidaf_plugin.tasks.task import PreparedQuestion, softmax
@@ -55,10 +56,10 @@ _TYPICAL_IN_INT8 = 0.25
 
 
 @torch.no_grad()
-def export(archive: Archive, int8: bool) -> tuple[ExportedModel, float]:
-    """The exported model, and the largest difference in probability that the check found."""
+def export(archive: Archive, int8: bool, path: Path | None = None) -> tuple[ExportedModel, float]:
+    """The exported model, and the largest difference in probability that the check found. `path` is the archive's."""
     model: Any = archive.model.eval()
-    manifest = torch_pipeline(model, archive.validation_dataset_reader).manifest
+    manifest = torch_reader(model, archive.validation_dataset_reader, archive=path).manifest
     networks, differences = {}, []
     for prefix, member in model.single_models().items():
         networks[prefix], difference = _export_network(member, manifest.retriever.windowing, int8)

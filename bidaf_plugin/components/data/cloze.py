@@ -10,7 +10,7 @@ from bidaf_plugin.components.data.query import Query, Target
 from bidaf_plugin.components.data.question_reader import QuestionReader, question_of
 from bidaf_plugin.components.data.report import ReadingReport
 from bidaf_plugin.corpora.example import Example, Label, TaskKind
-from bidaf_plugin.retrieval.retrievers import MentionRetriever
+from bidaf_plugin.readers.retrievers import MentionRetriever
 from bidaf_plugin.tasks.answers import span_answer
 from bidaf_plugin.tasks.cloze import ClozeTask
 from bidaf_plugin.text.tokens import ENTITY

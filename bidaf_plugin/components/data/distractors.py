@@ -8,7 +8,7 @@ from itertools import islice
 from allennlp.common import FromParams
 
 from bidaf_plugin.components.data.query import Query
-from bidaf_plugin.retrieval.window_index import WindowIndex
+from bidaf_plugin.readers.window_index import WindowIndex
 
 # Distractors are drawn from this many more of the best-ranked windows than are needed.
 _SPARE = 2
@@ -35,7 +35,7 @@ class Distractors(FromParams):
         read = {window.key for window in query.windows}
         others = (
             window
-            for window in article.ranked(question)
+            for window in article.ranked(question.text)
             if window.key not in read and not any(answer in window.visible_text().lower() for answer in answers)
         )
         candidates = list(islice(others, beside + alone + _SPARE))

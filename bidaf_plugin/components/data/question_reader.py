@@ -19,7 +19,7 @@ from bidaf_plugin.corpora.example import Example, TaskKind
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.errors import at_place
 from bidaf_plugin.limits import MAX_WHOLE_PASSAGE_TOKENS, check_size
-from bidaf_plugin.retrieval.retrievers import Retriever, WholePassageRetriever
+from bidaf_plugin.readers.retrievers import Retriever, WholePassageRetriever
 from bidaf_plugin.tasks.question import Question
 from bidaf_plugin.tasks.task import Task
 from bidaf_plugin.text.tokens import is_blank

@@ -16,8 +16,8 @@ from bidaf_plugin.components.data.question_reader import QuestionReader, questio
 from bidaf_plugin.components.data.report import ReadingReport
 from bidaf_plugin.corpora.example import Example, TaskKind
 from bidaf_plugin.errors import InputError
-from bidaf_plugin.retrieval.retrievers import Bm25Retriever
-from bidaf_plugin.retrieval.window_index import WindowIndex
+from bidaf_plugin.readers.retrievers import Bm25Retriever
+from bidaf_plugin.readers.window_index import WindowIndex
 from bidaf_plugin.tasks.span import SpanTask
 from bidaf_plugin.text.alignment import Ambiguous, Unusable, locate
 from bidaf_plugin.text.tokens import Tokens
@@ -101,7 +101,7 @@ class SpanReader(QuestionReader):
 
         windows = [window for window in index.windows if window.passage_index == number]
         if len(windows) > 1:
-            windows = [window for window in index.ranked(question) if window.passage_index == number]
+            windows = [window for window in index.ranked(example.question) if window.passage_index == number]
         if spans:
             passage = index.passages[number]
             windows = [window for window in windows if _targets([window], spans)] or self._cut(passage, number, spans)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Optional
 
 import torch
@@ -13,6 +13,7 @@ from allennlp.modules import Embedding, Highway
 from allennlp.nn import InitializerApplicator, RegularizerApplicator
 from torch import Tensor
 
+from bidaf_plugin.answering.language_check import LanguageCheck
 from bidaf_plugin.components.data.query import Query
 from bidaf_plugin.components.data.vocabulary_notes import entries, trained_language
 from bidaf_plugin.components.models.answering_model import AnsweringModel
@@ -25,8 +26,7 @@ from bidaf_plugin.nn.bodies.body import Body
 from bidaf_plugin.nn.embedding.texts import Texts
 from bidaf_plugin.nn.network import Network
 from bidaf_plugin.nn.outputs.head import Head
-from bidaf_plugin.runtime.language_check import LanguageCheck
-from bidaf_plugin.runtime.manifest import DEFAULT_THRESHOLD
+from bidaf_plugin.readers.protocols import DEFAULT_THRESHOLD, Traits
 from bidaf_plugin.tasks.label import ClosedWorldTask
 from bidaf_plugin.tasks.registry import task_from_json
 from bidaf_plugin.tasks.task import PreparedQuestion
@@ -41,8 +41,8 @@ class SingleModel(AnsweringModel):
     """BiDAF, or any other network that a `body` and a `head` make. The loss is the mean over the questions.
 
     `pretrained_file` is an archive to start from, or a bundled model's name. AllenNLP drops that key on loading.
-    `threshold` is the score below which `bidaf ask` says that it has no good answer. A question with a passage and
-    `use_model_threshold` also gets none if the probability of no answer is above `no_answer_threshold`.
+    `threshold` is the score below which `bidaf ask` says that it has no good answer.
+    `no_answer_threshold` is a key of stored archives, and has no effect.
     """
 
     def __init__(
@@ -58,10 +58,9 @@ class SingleModel(AnsweringModel):
         no_answer_threshold: float = 1.0,
     ) -> None:
         super().__init__(vocab, format_version, regularizer)
-        for name, value in (("threshold", threshold), ("no_answer_threshold", no_answer_threshold)):
-            if not 0 <= value <= 1:
-                raise InputError(f"model.{name} must be from 0 to 1, not {value}")
-        self.threshold, self.no_answer_threshold = threshold, no_answer_threshold
+        if not 0 <= threshold <= 1:
+            raise InputError(f"model.threshold must be from 0 to 1, not {threshold}")
+        self.threshold = threshold
         self.warns_of_language = True
         self.body = body
         self.head = head.construct(vocab=vocab, feature_dim=body.get_feature_dim(), state_dim=body.get_output_dim())
@@ -84,8 +83,8 @@ class SingleModel(AnsweringModel):
         return Network(self.body, self.head)
 
     @cached_property
-    def _check_language(self) -> LanguageCheck:
-        return LanguageCheck(*trained_language(self.vocab))
+    def _check_language(self) -> Callable[[str, str], str | None]:
+        return partial(LanguageCheck(), Traits(*trained_language(self.vocab)))
 
     def single_models(self) -> dict[str, Any]:
         return {"": self}

@@ -1,9 +1,10 @@
-"""Runs a network in torch, behind the same pipeline as an exported one."""
+"""Runs a network in torch, behind the same reader as an exported one."""
 
 import os
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -14,9 +15,11 @@ from bidaf_plugin.components.data.vocabulary_notes import trained_language
 from bidaf_plugin.components.models.losses import by_question
 from bidaf_plugin.components.models.single_model import SingleModel, as_arrays, option_counts
 from bidaf_plugin.nn.bodies.separate import SeparateBody
-from bidaf_plugin.runtime.backend import STAGES, NetworkOutput, joined_backend
-from bidaf_plugin.runtime.manifest import Manifest
-from bidaf_plugin.runtime.pipeline import Pipeline
+from bidaf_plugin.readers.backend import STAGES, NetworkOutput, joined_backend
+from bidaf_plugin.readers.exported import bundled_traits
+from bidaf_plugin.readers.manifest import Manifest
+from bidaf_plugin.readers.network_reader import NetworkReader
+from bidaf_plugin.readers.protocols import Traits
 from bidaf_plugin.tasks.task import PreparedQuestion
 
 # Padded passage tokens in one pass, so that one long passage does not multiply by the batch size.
@@ -25,15 +28,17 @@ _TOKENS_AT_ONCE = 16_000
 _LEAST_TOKENS = 50
 
 
-def torch_pipeline(model: Any, dataset_reader: Any) -> Pipeline:
-    """The manifest takes its task from the model, and its retriever from the dataset reader."""
+def torch_reader(model: Any, dataset_reader: Any, name: str = "", archive: Path | None = None) -> NetworkReader:
+    """The manifest takes its task from the model, and its retriever from the dataset reader.
+
+    If the model is from a bundled `archive`, it has the threshold and the calibration of the export beside that.
+    """
     _use_one_thread_after_fork()
     members = model.single_models()
     first = next(iter(members.values()))
-    script, language = trained_language(first.vocab)
-    retriever = dataset_reader.retriever
-    manifest = Manifest(model.task, retriever, script, first.threshold, language, first.no_answer_threshold)
-    return Pipeline(manifest, joined_backend({prefix: TorchBackend(member) for prefix, member in members.items()}))
+    traits = bundled_traits(archive) or Traits(*trained_language(first.vocab), first.threshold)
+    backend = joined_backend({prefix: TorchBackend(member) for prefix, member in members.items()})
+    return NetworkReader(Manifest(model.task, dataset_reader.retriever, traits), backend, name)
 
 
 @cache

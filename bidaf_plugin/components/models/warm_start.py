@@ -8,7 +8,7 @@ import torch
 from allennlp.data import Instance, Vocabulary
 from allennlp.nn import Initializer
 
-from bidaf_plugin.components.storage.unpacking import read_config, read_weights, unpacked
+from bidaf_plugin.components.storage.unpacking import base_name, read_config, read_weights, unpacked
 from bidaf_plugin.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ class ExtendedVocabulary(Vocabulary):
         cls, instances: Iterable[Instance], base: str, min_count: Optional[dict[str, int]] = None
     ) -> Vocabulary:
         """The base's words and pieces under their old ids, then the new data's words."""
-        with unpacked(base) as folder:
+        with unpacked(base_name(base)) as folder:
             return Vocabulary.from_files_and_instances(instances, str(folder / "vocabulary"), min_count=min_count or {})
 
 
@@ -32,7 +32,7 @@ class BaseInitializer(Initializer):
     """As AllenNLP's `pretrained`, from an archive or a bundled model. It suits a model that shares only some parts."""
 
     def __init__(self, base: str) -> None:
-        with unpacked(base) as folder:
+        with unpacked(base_name(base)) as folder:
             self._base, self._weights = base, read_weights(folder)
 
     def __call__(self, tensor: torch.Tensor, parameter_name: str = "", **_: Any) -> None:
@@ -43,7 +43,7 @@ class BaseInitializer(Initializer):
 
 def take_weights(model: torch.nn.Module, base: str) -> None:
     """Copies each weight of the base that the model also has. An embedding table may have grown."""
-    with unpacked(base) as folder:
+    with unpacked(base_name(base)) as folder:
         if (model_type := read_config(folder, base)["model"]["type"]) != "bidaf-plugin":
             raise InputError(f"{base}: holds a {model_type!r} model, and only a 'bidaf-plugin' one can be a base")
         weights = read_weights(folder)

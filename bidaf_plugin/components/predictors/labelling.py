@@ -11,7 +11,7 @@ from allennlp.data.fields import MetadataField, TextField
 from bidaf_plugin.components.data.query import Query, Target
 from bidaf_plugin.corpora.example import Example, Label
 from bidaf_plugin.errors import InputError
-from bidaf_plugin.runtime.explanation import window_of
+from bidaf_plugin.readers.explanation import window_of
 from bidaf_plugin.tasks.answers import Answer
 from bidaf_plugin.tasks.cloze import ClozeTask
 from bidaf_plugin.tasks.sequence import SequenceTask

@@ -12,18 +12,19 @@ from allennlp.models import Model
 from allennlp.predictors import Predictor
 from torch.nn.utils.rnn import pad_sequence
 
+from bidaf_plugin.answering.answer_json import error_json
+from bidaf_plugin.answering.json_line import json_line
+from bidaf_plugin.answering.near_misses import warn_of_near_misses
+from bidaf_plugin.answering.pipeline import Pipeline
 from bidaf_plugin.components.allennlp_internals import redirect_predictor, refuse_hotflip
 from bidaf_plugin.components.data.query import Query
 from bidaf_plugin.components.models.answering_model import AnsweringModel
 from bidaf_plugin.components.models.single_model import SingleModel
-from bidaf_plugin.components.models.torch_backend import torch_pipeline
+from bidaf_plugin.components.models.torch_backend import torch_reader
 from bidaf_plugin.components.predictors.gradients import token_gradients
 from bidaf_plugin.components.predictors.labelling import labelled_instance, query_of
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import parse_json
-from bidaf_plugin.runtime.answer_json import error_json
-from bidaf_plugin.runtime.json_line import json_line
-from bidaf_plugin.runtime.near_misses import warn_of_near_misses
 from bidaf_plugin.tasks.question import parse_question
 
 _NO_HOTFLIP = "Hotflip needs AllenNLP's token indexers, which this plugin's models do not use"
@@ -35,15 +36,17 @@ class _UnreadableLine(dict):
 
 @Predictor.register("bidaf-plugin")
 class AnswerPredictor(Predictor):
-    """AllenNLP's way into the pipeline. `full_output` adds the keys of allennlp-models' predictor to every answer.
+    """AllenNLP's way into the pipeline. It gives the network's own answers, as `allennlp evaluate` scores them.
 
-    It also serves AllenNLP Interpret's saliency interpreters and input reduction.
+    `full_output` adds the keys of allennlp-models' predictor to every answer. It also serves
+    AllenNLP Interpret's saliency interpreters and input reduction.
     """
 
     def __init__(self, model: Model, dataset_reader: Any, frozen: bool = True, full_output: bool = False) -> None:
         super().__init__(model, dataset_reader, frozen)
         self._full_output = full_output
-        self._pipeline = torch_pipeline(model, dataset_reader)
+        self._reader = torch_reader(model, dataset_reader, "the archive")
+        self._pipeline = Pipeline(lambda question, text: self._reader, reranker=None)
         self._answering_model = model
         self._interpreted = torch.nn.Identity()
         refuse_hotflip(dataset_reader, _NO_HOTFLIP)
@@ -92,19 +95,24 @@ class AnswerPredictor(Predictor):
         queries = list(map(query_of, instances))
         if self._full_output:
             queries = [replace(query, question=replace(query.question, full_output=True)) for query in queries]
-        return self._pipeline.answer_prepared(queries)
+        results = []
+        for query, read in zip(queries, self._reader.read_prepared(queries), strict=True):
+            try:
+                results.append(self._pipeline.answer_read(query.question, self._reader, read))
+            except InputError as error:
+                results.append(error_json({"id": query.question.id}, error))
+        return results
 
     def json_to_labeled_instances(self, inputs: JsonDict) -> list[Instance]:
         """The question, labelled with the model's best answer whatever its score."""
         instance = self._json_to_instance(inputs)
-        query = query_of(instance)
-        (output,) = self._pipeline.backend.run([query])
-        answers = self._pipeline.manifest.task.decode(query, output.logits)
+        (read,) = self._reader.read_prepared([query_of(instance)])
+        answers = [next(read.reading.answers)]
         return self.predictions_to_labeled_instances(instance, {"answers": answers})
 
     def predictions_to_labeled_instances(self, instance: Instance, outputs: dict[str, Any]) -> list[Instance]:
         """`outputs` are a prediction, or `{"best_span": [first token, last token]}` for any other span."""
-        return [labelled_instance(self._pipeline.manifest.task, query_of(instance), outputs)]
+        return [labelled_instance(self._reader.manifest.task, query_of(instance), outputs)]
 
     def get_gradients(self, instances: list[Instance]) -> tuple[dict[str, Any], dict[str, Any]]:
         """The mean loss's gradients, each (instances, tokens, width), and the `loss` with the `answers`.
@@ -132,7 +140,7 @@ class AnswerPredictor(Predictor):
         if isinstance(json_dict, _UnreadableLine):
             raise InputError(json_dict["error"])
         warn_of_near_misses(json_dict)
-        return Query.unlabelled(self._pipeline.prepare(parse_question(json_dict))).as_instance()
+        return Query.unlabelled(self._reader.prepare(parse_question(json_dict))).as_instance()
 
 
 redirect_predictor("reading_comprehension", AnsweringModel, AnswerPredictor.as_reading_comprehension)

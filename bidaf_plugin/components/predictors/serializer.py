@@ -6,8 +6,8 @@ from typing import Any
 from allennlp.data import DataLoader
 from allennlp.evaluation import Serializer
 
-from bidaf_plugin.runtime.answer_json import answer_json
-from bidaf_plugin.runtime.json_line import json_line
+from bidaf_plugin.answering.answer_json import answer_json
+from bidaf_plugin.answering.json_line import json_line
 
 
 @Serializer.register("bidaf-plugin-answers")

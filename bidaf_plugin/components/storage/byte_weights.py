@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 import torch
 from torch import Tensor
 
-# ONNX Runtime's int8 products overflow on AVX2 beyond this level. At it, an int8 export rounds nothing again.
-_HIGHEST_LEVEL = 64
+from bidaf_plugin.readers.quantisation import HIGHEST_LEVEL
+
 _LEVELS, _STEPS = ":levels", ":steps"
 
 
 def row_steps(matrix: Tensor) -> Tensor:
     """The rounding step of each row, (rows, 1)."""
-    return matrix.abs().amax(dim=1, keepdim=True) / _HIGHEST_LEVEL
+    return matrix.abs().amax(dim=1, keepdim=True) / HIGHEST_LEVEL
 
 
 def to_bytes(weights: Mapping[str, Tensor], is_rounded: Callable[[str], bool]) -> dict[str, Tensor]:

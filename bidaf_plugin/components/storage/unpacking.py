@@ -18,7 +18,7 @@ from bidaf_plugin.corpora.fields import required
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import parse_json, read_text
 from bidaf_plugin.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES, check_limit
-from bidaf_plugin.runtime.bundled import archive_path
+from bidaf_plugin.readers.bundled import archive_path
 
 WEIGHTS_NAME = "weights.th"
 _NEEDED = (CONFIG_NAME, WEIGHTS_NAME, "vocabulary/non_padded_namespaces.txt")
@@ -38,6 +38,11 @@ def unpacked(model: str | Path) -> Iterator[Path]:
         if missing := [needed for needed in _NEEDED if not (folder / needed).is_file()]:
             raise InputError(f"{path}: not a whole AllenNLP archive (it has no {missing[0]})")
         yield folder
+
+
+def base_name(stored: str) -> str:
+    """A stored run's config may call the balanced model by the name that it had then."""
+    return "balanced" if stored == "default" and not Path(stored).exists() else stored
 
 
 def read_config(folder: Path, model: str | Path) -> dict[str, Any]:

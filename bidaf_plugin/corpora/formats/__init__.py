@@ -14,6 +14,12 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import expand, read_lines
 
 _Item = TypeVar("_Item")
+_MODEL_FOR = {
+    TaskKind.SPAN: "the bundled bidaf",
+    TaskKind.CLOZE: "models/cloze.tar.gz",
+    TaskKind.LABEL: "models/babi.tar.gz",
+    TaskKind.CHOICE: "models/choice.tar.gz",
+}
 
 # Every `Format` that a module in this folder defines, so a new format is one new file.
 _MODULES = [import_module(module.name) for module in iter_modules(__path__, f"{__name__}.")]
@@ -95,7 +101,9 @@ def identify(source: Source, task: TaskKind | None = None) -> Format:
         return found
     what = f"{found.task.value} questions ({found.name})" if found else _describe(source)
     names = ", ".join(each.name for each in FORMATS if task in (None, each.task))
-    raise InputError(f"{source.name}: found {what}; expected {f'{task.value} ' if task else ''}questions ({names})")
+    expected = f"{f'{task.value} ' if task else ''}questions ({names})"
+    advice = f"; a model for them is {_MODEL_FOR[found.task]}" if found else ""
+    raise InputError(f"{source.name}: found {what}; expected {expected}{advice}")
 
 
 def _describe(source: Source) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bidaf_plugin.documents.builder import Outline
 from bidaf_plugin.documents.characters import LABEL, LIST_MARKER, LOOKALIKE, Hyphenation, is_unspaced, usual_form
-from bidaf_plugin.documents.document import LINE_END, BlockKind, Cell, Document, DocumentFormat, File
+from bidaf_plugin.documents.document import LINE_END, Block, BlockKind, Cell, Document, DocumentFormat, File
 from bidaf_plugin.documents.tables import looks_like_header
 from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS, check_limit
 from bidaf_plugin.text.tokens import UNSPACED
@@ -51,6 +51,13 @@ def _read(file: File) -> Document:
                 shifts.append((length, end))
     text = "".join([*parts, source[done:]])
     return Document(file.name, text, tuple(_outline(text, source, shifts).blocks), source, tuple(shifts))
+
+
+def as_written(text: str, name: str = "") -> Document:
+    """A passage's paragraphs, lists and tables. Nothing is mended, so offsets into it stay valid."""
+    if "\n" not in text and "\r" not in text:
+        return Document(name, text, (Block("paragraph", 0, len(text), (), None, None, (), "", ()),))
+    return Document(name, text, tuple(_outline(text, text, [(0, 0)]).blocks))
 
 
 def shifted(shifts: Sequence[tuple[int, int]], offset: int) -> int:

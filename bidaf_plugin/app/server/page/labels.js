@@ -52,6 +52,20 @@ const CHINESE = {
   "{} has no text.": "{} 中没有文字。",
   "The text is from {}.": "文本来自 {}。",
   "Opened {}.": "已打开 {}。",
+  "This server needs its token": "此服务器需要访问令牌",
+  "Enter the server's token.": "请输入服务器的访问令牌。",
+  "That is not the server's token.": "访问令牌不正确。",
+  "Only in the folder": "限定文件夹",
+  "All documents": "全部文档",
+  "Read on in this document": "继续阅读此文档",
+  "Other sources": "其他来源",
+  "Another passage": "其他段落",
+  "No good answer was found, but this passage is probably relevant.": "没有找到可靠的答案，但这段文字可能相关。",
+  "Too large to open: {}.": "文件太大，无法打开：{}。",
+  "The limit is {} bytes in all. Choose less, or serve the files from an index.": "总大小上限为 {} 字节。请少选一些文件，或为它们建立索引。",
+  "Answers come from {}, and not from the box above.": "答案来自 {}，而不是上面的文本。",
+  "Answers now come from the text in the box, without page or line numbers. To get them back, choose {} below.":
+    "现在答案来自文本框，不再有页码或行号。如需恢复，请在下方选择 {}。",
   "Replace your text with the example?": "用示例替换你的文本吗？",
 };
 
@@ -70,6 +84,25 @@ const CHINESE_WARNINGS = [
   [/(\w+) script/g, " $1 文字"],
 ];
 
+// The server's messages about a file. The first that matches is used.
+const CHINESE_FILE_MESSAGES = [
+  [/the PDF has no text/, "此 PDF 没有文字；如果是扫描件，请先做文字识别（OCR）"],
+  [/no text on page ([\d, ]+)/, "第 $1 页没有文字；扫描的页面需要先做文字识别（OCR）"],
+  [/password-protected/, "这是旧版或加密的 Office 文件；请另存为新格式"],
+  [/needs a password/, "此 PDF 需要密码"],
+  [/not UTF-8|neither UTF-8/, "文件不是 UTF-8 编码；请另存为 UTF-8"],
+  [/not a format that can be read|not a text file/, "不支持这种文件格式"],
+  [/that can be read/, "无法读取，文件可能已损坏或不完整"],
+  [/protected by DRM/, "此电子书受 DRM 保护"],
+  [/the limit is ([\d,]+)/, "内容超出上限（$1）"],
+  [/hidden/, "隐藏的内容没有读取"],
+  [/formulas have no saved value/, "有些公式没有保存计算结果；请用表格软件打开并保存"],
+  [/its attachment (.+) is not read/, "附件 $1 没有读取"],
+  [/a quote in that row/, "有一行的引号没有闭合"],
+  [/holds no text/, "文件中没有文字"],
+  [/^/, "文件或其中一部分无法读取"],
+];
+
 const preferred = navigator.languages.find((each) => /^(en|zh)\b/i.test(each));
 const labels = /^zh/i.test(preferred) ? CHINESE : {};
 
@@ -81,6 +114,13 @@ export function warningText(english) {
   // Other warnings name the user's files, which must stay as they are.
   const phrases = labels === CHINESE && /^the (text|question) is in /.test(english) ? CHINESE_WARNINGS : [];
   return label("Warning: {}.", phrases.reduce((text, phrase) => text.replace(...phrase), english));
+}
+
+export function fileMessage(english, name) {
+  if (labels !== CHINESE || !english.includes(name)) return english;
+  const cause = english.replace(name, "");
+  const [pattern, text] = CHINESE_FILE_MESSAGES.find(([each]) => each.test(cause));
+  return `${name}：${cause.match(pattern)[0].replace(pattern, text)}。`;
 }
 
 // Call it before any of the user's text is in the page.

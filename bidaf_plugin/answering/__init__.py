@@ -1,0 +1,1 @@
+"""A question's one path: search, rank, read, combine, calibrate, abstain and cite."""
