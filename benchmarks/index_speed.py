@@ -77,7 +77,7 @@ def main() -> None:
             print(f"  ask --index: {statistics.median(each.seconds for each in asks):.2f} s, {peak:.0f} MB")
             served = served_seconds(index)
             print(f"  a served question: {statistics.median(served):.2f} s, at most {max(served):.2f} s", flush=True)
-            for command in (BIDAF, arguments.compare) if arguments.compare and megabytes <= 30 else ():
+            for command in filter(None, (BIDAF, arguments.compare)) if megabytes <= 30 else ():
                 whole = run(command, "ask", QUESTIONS[0], folder)
                 print(f"  {command} ask, without an index: {whole.seconds:.1f} s, {whole.megabytes:.0f} MB")
 

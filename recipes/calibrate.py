@@ -1,7 +1,7 @@
 """Fits the weights that turn a bundled reader's probabilities into the chance that its answer is right.
 
 python -m recipes.calibrate accurate held_out_squad_1.json held_out_natural.json collections/sleep \\
-  --unanswerable held_out_squad_2.json
+  --unanswerable held_out_squad_2.json --shares 0.02 0.02 0.04
 
 The data must be new to the model. A collection's questions are asked of the paragraph that holds their answer.
 Some questions are also asked of a wrong passage, or with a name swapped, and then every answer is wrong.
@@ -46,8 +46,8 @@ FEATURES: tuple[str, ...] = (
     "named field",
 )
 FEATURES += ("unknown nouns", "unknown codes", "replaced names")
-# For each answerable question. With more, the scores would be too low on a text that has its answers.
-_UNANSWERABLE, _WRONG_PASSAGE, _SWAPPED, _FIELDS = 0.06, 0.04, 0.08, 0.15
+# The weight of the invented tables and forms, for each answerable question.
+_FIELDS = 0.15
 _RUNNER_UP_WEIGHT = 0.2
 _FEWEST = 20
 
@@ -92,7 +92,16 @@ def main() -> None:
     parser.add_argument("--unanswerable", type=Path, help="a file whose questions without an answer are used")
     parser.add_argument("--sample", type=int, default=600, help="the most questions to take from each")
     parser.add_argument("--threshold", type=float, default=0.25, help="stored with the weights")
+    parser.add_argument(
+        "--shares",
+        type=float,
+        nargs=3,
+        default=(0.06, 0.04, 0.08),
+        help="the weights of unanswerable questions, wrong passages and swapped names, for each answerable question. "
+        "With more, the scores are too low on a text that has its answers",
+    )
     arguments = parser.parse_args()
+    unanswerable_share, wrong_share, swapped_share = arguments.shares
     chance, reader = random.Random(0), load_reader(arguments.model)
 
     def sample(examples: list[Example], size: int = arguments.sample) -> list[Example]:
@@ -110,14 +119,17 @@ def main() -> None:
     )
     misplaced = ((each, chance.choice(own).passage) for each in own)
     kinds = {
-        "a swapped name": (_SWAPPED, [replace(each, question=new, labels=()) for each, new in swapped if new]),
+        "a swapped name": (swapped_share, [replace(each, question=new, labels=()) for each, new in swapped if new]),
         "a wrong passage": (
-            _WRONG_PASSAGE,
+            wrong_share,
             [replace(each, passage=other, labels=()) for each, other in misplaced if each.labels[0].text not in other],
         ),
     }
     if arguments.unanswerable:
-        kinds["no answer"] = _UNANSWERABLE, [each for each in examples_of(arguments.unanswerable) if not each.labels]
+        kinds["no answer"] = (
+            unanswerable_share,
+            [each for each in examples_of(arguments.unanswerable) if not each.labels],
+        )
     fields = field_questions(CHINESE if reader.traits.script == "Chinese" else ENGLISH, random.Random(0))
     kinds["a table or a form"] = _FIELDS, list(islice(fields, arguments.sample // 3))
     with remembered(Path(f"runs/calibrate-{arguments.model}.pickle")) as memory:

@@ -12,7 +12,7 @@ import _jsonnet
 import pytest
 
 from bidaf_plugin.app.cli import make_parser
-from tests.helpers import ROOT, allennlp, bidaf
+from tests.helpers import ROOT, allennlp, bidaf, executable
 
 PAGES = sorted(path.relative_to(ROOT).as_posix() for path in [*ROOT.glob("*.md"), *ROOT.glob("[dm]*s/*.md")])
 # The commands that are only parsed, and why. Nor are those of `pip`, `make`, `curl` and `python -m` run.
@@ -57,9 +57,9 @@ def run_command(code, capsys):
         if arguments[0] == "train":
             arguments += [] if "-o" in arguments else ["-o", "{}"]
             arguments[arguments.index("-o") + 1] += f" + {json.dumps(SHORTER)}"
-        capsys.readouterr()
+        if "bundled/" in code:  # Its output is shown, and only the real command leaves out the log.
+            return executable(*arguments).stdout.strip() + "\n"
         allennlp(*arguments)
-        return capsys.readouterr().out.strip() + "\n" if arguments[0] != "train" else ""
     return ""
 
 
@@ -79,6 +79,10 @@ def test_the_quick_examples_run(page, tiny_archive, tmp_path, monkeypatch, capsy
         elif language == "text" and printed:
             # The last digit of an int8 model's score depends on the processor.
             (words, scores), (shown_words, shown_scores) = map(words_and_scores, (printed, code))
+            if code.endswith("...\n"):
+                shown_words[-1] = shown_words[-1].removesuffix("...\n")
+                words, scores = words[: len(shown_words)], scores[: len(shown_scores)]
+                words[-1] = words[-1][: len(shown_words[-1])]
             assert words == shown_words and scores == pytest.approx(shown_scores, abs=0.021)
         elif language == "python" and "register(" not in code and "Format(" not in code:
             exec(code, names)

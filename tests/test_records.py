@@ -65,3 +65,22 @@ def test_the_studys_table_agrees_with_the_records():
 
 def test_no_record_names_an_absolute_path():
     assert not [path for path in ROOT.glob("benchmarks/results/**/run.json") if '"/' in path.read_text()]
+
+
+def scores_in(page, pattern):
+    return re.findall(pattern, (ROOT / page).read_text(encoding="utf-8"))
+
+
+def test_the_bundled_models_scores_agree_with_their_records():
+    for name in ("accurate", "balanced", "fast", "bidaf"):
+        record = json.loads((ROOT / f"benchmarks/results/bundled/{name}.json").read_bytes())["dev-v1.1"]
+        f1 = f"{record['f1']:.1f}"
+        assert record["questions"] == 10_570 and f"**{f1}**" in (ROOT / "docs/models.md").read_text(encoding="utf-8")
+        for page in ("README.md", "README.zh.md"):
+            assert scores_in(page, rf"\| `(?:--model )?{name}`.*\*\*([\d.]+)\*\*") == [f1]
+
+
+def test_the_collections_table_agrees_with_its_record():
+    record = json.loads((ROOT / "benchmarks/results/real_questions.json").read_bytes())
+    (row,) = scores_in("docs/indexing.md", r"\| The right file (.*)")
+    assert re.findall(r"[\d.]+", row) == [str(each["right_file"]) for each in record.values()]

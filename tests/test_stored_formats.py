@@ -9,10 +9,11 @@ from bidaf_plugin import Answerer, Index
 from bidaf_plugin.components.models import answering_model
 from bidaf_plugin.components.training import progress
 from bidaf_plugin.readers import exported
+from bidaf_plugin.readers.hugging_face import transformer
 from bidaf_plugin.retrieval import database
 from tests.helpers import ROOT, allennlp
 
-FOLDERS = sorted(ROOT.glob("fixtures/stored/format_*"))
+FOLDERS = sorted(ROOT.glob("fixtures/stored/[ft]*_*"))
 MODELS = [path for folder in FOLDERS for path in sorted(folder.iterdir()) if path.suffix in (".gz", ".zip")]
 
 
@@ -27,6 +28,7 @@ def test_todays_formats_are_stored():
     for module, sample in ((answering_model, "bidaf.tar.gz"), (progress, "checkpoint"), (exported, "bidaf.onnx.zip")):
         assert (ROOT / f"fixtures/stored/format_{module.FORMAT_VERSION}" / sample).exists()
     assert (ROOT / f"fixtures/stored/index_{database.FORMAT_VERSION}/town.index").exists()
+    assert (ROOT / f"fixtures/stored/transformer_{transformer.FORMAT_VERSION}/reader.onnx.zip").exists()
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ logistic regression joins that with the passage's relevance.
 """
 
 import heapq
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -33,18 +34,14 @@ class Scored(NamedTuple):
 def from_whole_text(question: str, reading: Reading, read: Sequence[Location], weights: _Weights) -> Iterator[Scored]:
     """For passages that were read together. Without a reader's `weights`, the score is its probability."""
     names = name_features(question, [" ".join(f"{each.document.name} {each.text}" for each in read)])[0]
-    return descending(_confident(question, place, reading, weights, names) for place in places(question, reading, read))
+    return descending(_confidences(question, reading, read, weights, names))
 
 
 def from_ranked_passages(
     question: str, read: Sequence[tuple[Ranked, Location, Reading]], weights: _Weights
 ) -> Iterator[Scored]:
     """For passages that were read one by one. An answer gains if another passage's best answer holds it."""
-
-    def confident(location: Location, reading: Reading) -> Iterator[Scored]:
-        return (_confident(question, place, reading, weights, {}) for place in places(question, reading, [location]))
-
-    found = [confident(location, reading) for _, location, reading in read]
+    found = [_confidences(question, reading, [location], weights, {}) for _, location, reading in read]
     best = {number: first for number, each in enumerate(found) if (first := next(each, None))}
 
     def scored(number: int) -> Iterator[Scored]:
@@ -73,6 +70,18 @@ def distinct(answers: Iterable[Scored]) -> Iterator[Scored]:
         if not is_repeat(answer.place, given):
             given.append(answer.place)
             yield answer
+
+
+def _confidences(
+    question: str, reading: Reading, read: Sequence[Location], weights: _Weights, names: Features
+) -> Iterator[Scored]:
+    """The weights are fitted on likely answers, and would flatter an unlikely one. So the best one's score caps it."""
+    best = None
+    for place in places(question, reading, read):
+        answer = _confident(question, place, reading, weights, names)
+        best = best or answer
+        ratio = place.probability / max(best.place.probability, 1e-300) if answer is not best else 1.0
+        yield answer._replace(score=min(answer.score, best.score * math.sqrt(ratio)))
 
 
 def _confident(question: str, place: Place, reading: Reading, weights: _Weights, names: Features) -> Scored:

@@ -10,6 +10,11 @@ _LEAST_SHARED = 0.8
 _FILLERS = frozenset("a an the q question 问 题 的 吗 呢".split())
 
 
+def may_match(question: str, text: str) -> bool:
+    """A quick test, which spares the unpacking of most documents."""
+    return ("?" in text or "？" in text) and stems(question) <= stems(text)
+
+
 def matching_entry(question: str, locations: Iterable[Location]) -> tuple[Location, float] | None:
     """The answer of the entry whose question is closest, and how close that is, from 0 to 1."""
     best, closest, asked = None, _LEAST_SHARED, set(words(question)) - _FILLERS

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bidaf_plugin.answering.combining import Scored, descending, distinct, from_ranked_passages, from_whole_text
 from bidaf_plugin.answering.evidence import evidence
-from bidaf_plugin.answering.faq import matching_entry
+from bidaf_plugin.answering.faq import matching_entry, may_match
 from bidaf_plugin.answering.places import Place
 from bidaf_plugin.documents.citation import sentences
 from bidaf_plugin.documents.context import MAX_CONTEXT
@@ -118,15 +118,15 @@ def from_search(
     """Ranks the passages, and reads the best one by one."""
     ranking = ranked(question.text, passages, reranker, threads)
     best = [(each, each.passage.location(each.number)) for each in to_read(ranking)]
-    with_questions = (each for each in ranking[:10] if "?" in each.passage.text or "？" in each.passage.text)
+    with_questions = (each for each in ranking[:10] if may_match(question.text, each.passage.text))
     if found := from_faq(reader, question, [each.passage.location(each.number) for each in with_questions]):
         return found
 
     def relevant() -> Location | None:
         return best[0][1] if ranking[0].relevance >= PROBABLY_RELEVANT else None
 
-    if is_yes_no(question.text):
-        return Found(evidence(question.text, best, reranker, threads), (), relevant)
+    if is_yes_no(question.text) and (settling := evidence(question.text, best, reranker, threads)):
+        return Found(settling, (), relevant)
     reads: list[Read] = []
 
     def read(part: Sequence[tuple[Ranked, Location]]) -> Iterator[Scored]:

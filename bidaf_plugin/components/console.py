@@ -66,10 +66,10 @@ class EpochSummary(TrainerCallback):
     ) -> None:
         if not is_primary or metrics is None:
             return
-        if scores := _scores(metrics, "best_validation_"):
-            logger.info("Kept the weights of epoch %d: %s on the validation data.", metrics["best_epoch"] + 1, scores)
         if str(getattr(trainer.data_loader, "data_path", "")).startswith("fixtures/"):
             logger.info(_DEMONSTRATION)
+        if scores := _scores(metrics, "best_validation_"):
+            logger.info("Kept the weights of epoch %d: %s on the validation data.", metrics["best_epoch"] + 1, scores)
         folder = Path(self.serialization_dir)
         archive = shlex.quote(str(folder / "model.tar.gz"))
         logger.info("The full log is in %s. Next:", folder / "out.log")

@@ -9,6 +9,7 @@ from bidaf_plugin.documents.document import Document
 from bidaf_plugin.documents.formats.plain_text import as_written
 from bidaf_plugin.retrieval.chunks import chunks
 from bidaf_plugin.text.bm25 import Bm25, Row
+from bidaf_plugin.text.tokens import is_blank
 
 Staleness = Literal["changed", "missing"]
 
@@ -83,6 +84,7 @@ class GivenPassages:
             (Location(document, number, start, end), headings)
             for number, document in enumerate(self.documents)
             for start, end, headings in chunks(document)
+            if not is_blank(document.text[start:end])
         ]
 
     @cached_property

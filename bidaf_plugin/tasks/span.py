@@ -27,7 +27,7 @@ class SpanTask(Task):
 
     s and e are `start_logits` and `end_logits`, (T,). z is the lowest of the windows' `no_answer_logits`, or else
     the constant `no_answer`. For one window and no z this is the paper's p1[i] * p2[j].
-    For the metrics of training and `allennlp evaluate`, it abstains if no answer is likelier than `abstain_above`.
+    In AllenNLP's commands and metrics, it abstains if no answer is likelier than `abstain_above`.
     """
 
     name = "span"

@@ -59,7 +59,7 @@ def _sample(text: str) -> str:
 @lru_cache(maxsize=256)
 def _language(text: str) -> str | None:
     words = _WORD.findall(text)
-    english = sum(word.lower() in _ENGLISH_WORDS for word in words)
+    english = sum(map(_ENGLISH_WORDS.__contains__, map(str.lower, words)))
     if not text.isascii() and len(_NOT_LATIN.findall(text)) > _LEAST_OTHER_LETTERS * len(words):
         if (other := language_of_script(main_script(text))) not in (None, CHINESE):
             return other
@@ -68,7 +68,9 @@ def _language(text: str) -> str | None:
         if len(_CHINESE_WORD.findall(text)) >= max(2, english) or han + kana > max(4 * english, len(words) / 2):
             return "Japanese" if 3 * kana > han else CHINESE
     # Only words in lower case count, because English text has foreign names.
-    foreign = sum(word in _FOREIGN_WORDS or (word.islower() and not word.isascii()) for word in words)
+    foreign = sum(map(_FOREIGN_WORDS.__contains__, words))
+    if not text.isascii():
+        foreign += sum(word.islower() and not word.isascii() and word not in _FOREIGN_WORDS for word in words)
     if foreign >= max(_LEAST_FOREIGN_WORDS, _LEAST_FOREIGN_SHARE * len(words), 4 * english):
         return OTHER_LATIN
     return ENGLISH if english else None

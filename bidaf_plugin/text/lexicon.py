@@ -5,7 +5,7 @@ import zlib
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import chain, count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,18 +79,20 @@ class Lexicon:
         self, texts: Sequence[Sequence[str]], rows: Sequence[int], stem_letters: int = STEM_LETTERS
     ) -> TextArrays:
         lengths = np.array(list(map(len, texts)))
-        words: dict[str, int] = {}
+        texts = [list(map(_folded, text)) for text in texts] if self._folds else texts
+        words = dict(zip(dict.fromkeys(chain.from_iterable(texts)), count()))
         positions = np.zeros((len(texts), lengths.max()), np.int64)
-        for row, text in enumerate([list(map(_folded, text)) for text in texts] if self._folds else texts):
-            positions[row, : len(text)] = [words.setdefault(word, len(words)) for word in text]
+        for row, text in enumerate(texts):
+            positions[row, : len(text)] = list(map(words.__getitem__, text))
 
         spellings, shapes, keys = zip(*map(_describe, words, repeat(stem_letters)), strict=True)
         width = max(_LEAST_WORD_BYTES, *map(len, spellings))
+        padded = list(map(bytes.ljust, spellings, repeat(width), repeat(b"\xff")))
         pieces = _table(list(map(self._pieces, words)), np.int32)
         return TextArrays(
-            word_ids=np.array([self._words.get(entry, _UNKNOWN_WORD) for entry in map(self._entry, words)], np.int64),
+            word_ids=np.fromiter(map(self._words.get, map(self._entry, words), repeat(_UNKNOWN_WORD)), np.int64),
             # UTF-8 never uses the byte 255, which the + 1 wraps round to the padding id.
-            characters=(_table([each.ljust(width, b"\xff") for each in spellings], np.uint8) + 1).astype(np.int64),
+            characters=(_table(padded, np.uint8) + 1).astype(np.int64),
             pieces=pieces[:, : max(1, pieces.any(axis=0).sum())].astype(np.int64),
             shapes=_table(shapes, np.uint8).astype(np.int64),
             match_keys=_table(keys, np.uint32).astype(np.int64),
@@ -113,6 +115,7 @@ class Lexicon:
         return array("i", [each + 1 for each in ids]).tobytes().ljust(4 * _TOKENIZER_WORD_PIECES, b"\0")
 
 
+@lru_cache(maxsize=1 << 17)
 def vocabulary_entry(word: str) -> str:
     """GloVe 6B is lower-cased and has typed apostrophes."""
     return _encodable(word).lower()

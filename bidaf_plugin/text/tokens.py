@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,7 @@ def is_blank(text: str) -> bool:
 
 def tokenize(text: str, tokenizer: str = "spacy", stem_letters: int = STEM_LETTERS) -> Tokens:
     """White space is never a token. A blank text gives one empty token, so that no sequence is empty."""
-    spans = np.fromiter(TOKENIZERS[tokenizer](text), np.dtype((np.int32, 2)))
+    spans = np.fromiter(chain.from_iterable(TOKENIZERS[tokenizer](text)), np.int32).reshape(-1, 2)
     starts, ends = (spans if len(spans) else np.zeros((1, 2), np.int32)).T.copy()
     return Tokens(text, starts, ends, stem_letters=stem_letters)
 

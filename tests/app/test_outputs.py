@@ -40,7 +40,7 @@ def files(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     texts = {"g/a.jsonl": question("Ida"), "g/z.jsonl": question("Tom"), "preds.json": '{"Ida": "Ida"}'}
     texts |= {"mc.tsv": "m\tp\tIda ran.\tone: Who?\tIda\tTom\n", "mc.ans": "A\n", "other.json": '{"Tom": "Tom"}'}
-    texts |= dict.fromkeys(("run/model.tar.gz", "models/balanced.tar.gz"), "a model")
+    texts |= dict.fromkeys(("run/model.tar.gz", "models/balanced.tar.gz", "models/bidaf.tar.gz"), "a model")
     texts |= dict.fromkeys(("models/accurate.tar.gz", "models/accurate.onnx.zip"), "a model")
     texts |= {"p.html": "Ida ran.", "notes/a.md": "Ida ran.", "s/bidaf-1/a.jsonl": question("Ida"), "t/results.md": "a"}
     for name, text in texts.items():

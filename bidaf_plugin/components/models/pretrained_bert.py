@@ -14,6 +14,7 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.nn.embedding.embedder import Embedder
 from bidaf_plugin.nn.embedding.frozen_bert import FrozenBert
 from bidaf_plugin.nn.embedding.piece_embedder import PieceEmbedder
+from bidaf_plugin.readers.hugging_face.locating import HUB, checkpoint_folder
 from bidaf_plugin.text.folding import HAN_CHARACTER, fold
 from bidaf_plugin.text.lexicon import FOLDED, PIECE_NAMESPACE
 
@@ -76,12 +77,10 @@ def _read_weights(source: str) -> dict[str, Tensor]:
 
 
 def _fetch(source: str, name: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(source, name) if Path(source).is_dir() else Path(hf_hub_download(source, name))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{source}: cannot download {name}: {str(error).splitlines()[0]}") from None
+    path = checkpoint_folder(source if Path(source).is_dir() else HUB + source.removeprefix(HUB)) / name
+    if not path.exists():
+        raise InputError(f"{source}: has no {name}")
+    return path
 
 
 def _fill(bert: FrozenBert, weights: dict[str, Tensor], rows: dict[int, int]) -> None:

@@ -97,8 +97,11 @@ class AnswerPredictor(Predictor):
             queries = [replace(query, question=replace(query.question, full_output=True)) for query in queries]
         results = []
         for query, read in zip(queries, self._reader.read_prepared(queries), strict=True):
+            # A model that was trained to abstain does so here as it does in its metrics.
+            abstains = read.reading.no_answer > getattr(self._reader.manifest.task, "abstain_above", 1.0)
+            question = replace(query.question, threshold=1.0) if abstains else query.question
             try:
-                results.append(self._pipeline.answer_read(query.question, self._reader, read))
+                results.append(self._pipeline.answer_read(question, self._reader, read))
             except InputError as error:
                 results.append(error_json({"id": query.question.id}, error))
         return results

@@ -23,7 +23,9 @@ def _read(file: File) -> Document:
         content = file.text().encode()
     # Python's parser fails on an old Mac's line ends, and on the padding that a mail server may add to a line.
     content = re.sub(
-        rb"(?m)(^|=)[ \t]+(?=\r?$)", rb"\1", content if b"\n" in content else content.replace(b"\r", b"\n")
+        rb"(?mi)(^|=|^Content-Transfer-Encoding: *\S+)[ \t]+(?=\r?$)",
+        rb"\1",
+        content if b"\n" in content else content.replace(b"\r", b"\n"),
     )
     builder, message = DocumentBuilder(file.name), email.message_from_bytes(content, policy=email.policy.default)
     if not any(message[each] for each in ("Subject", "Content-Type", *_SHOWN)):

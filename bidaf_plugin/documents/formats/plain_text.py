@@ -55,9 +55,8 @@ def _read(file: File) -> Document:
 
 def as_written(text: str, name: str = "") -> Document:
     """A passage's paragraphs, lists and tables. Nothing is mended, so offsets into it stay valid."""
-    if "\n" not in text and "\r" not in text:
-        return Document(name, text, (Block("paragraph", 0, len(text), (), None, None, (), "", ()),))
-    return Document(name, text, tuple(_outline(text, text, [(0, 0)]).blocks))
+    blocks = _outline(text, text, [(0, 0)]).blocks if "\n" in text or "\r" in text else []
+    return Document(name, text, tuple(blocks or [Block("paragraph", 0, len(text), (), None, None, (), "", ())]))
 
 
 def shifted(shifts: Sequence[tuple[int, int]], offset: int) -> int:
