@@ -14,18 +14,25 @@ import urllib.request
 from itertools import cycle
 from pathlib import Path
 
-from benchmarks.process import BIDAF, ROOT, run
+from benchmarks.process import BIDAF, run
 
 QUESTIONS = [
-    each["question"]
-    for each in map(json.loads, (ROOT / "benchmarks/manual_questions.jsonl").read_text(encoding="utf-8").splitlines())
-    if each["id"].startswith("docker") and each["half"] == "report"
+    "How do I remove all stopped containers?",
+    "Which flag publishes a container's port?",
+    "What is the default network driver?",
+    "How do I read a file line by line?",
+    "What does the stream's drain event mean?",
+    "Which signal stops a container?",
+    "Can a volume be shared between containers?",
+    "What is the boiling point of mercury?",
 ]
 
 
 def fill(folder: Path, source: Path, megabytes: int) -> list[Path]:
     """The files that were written."""
-    originals = sorted(each for each in source.rglob("*.md*") if each.name.endswith((".md", ".md.gz")))
+    originals = sorted(
+        each for each in source.rglob("*.md*") if each.name.endswith((".md", ".md.gz")) and each.exists()
+    )
     written, size = [], 0
     for number, original in enumerate(cycle(originals)):
         if size >= megabytes * 1e6:

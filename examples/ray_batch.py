@@ -1,14 +1,14 @@
 """`answer_batch` on a local Ray cluster of two nodes. It fails unless the answers equal those of one process.
 
 pip install ray
-python examples/ray_batch.py fixtures/squad/dev.json
+RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 RAY_USAGE_STATS_ENABLED=0 python examples/ray_batch.py fixtures/squad/dev.json
 
+The variables keep Ray on the loopback address, on any system, and turn off its reports.
 For a real cluster, replace the `Cluster` by `ray.init()` with its address. Each node needs this package.
 """
 
 import argparse
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +34,11 @@ def main() -> None:
         for paragraph in article["paragraphs"]
         for each in paragraph["qas"]
     ]
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100_000_000}
+    node = {"num_cpus": 1, "object_store_memory": 100_000_000}
     cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
     try:
         cluster.add_node(**node)
-        ray.init(cluster.address, _node_ip_address="127.0.0.1")
+        ray.init(cluster.address)
         answerer = Answerer.load(threads=1)
         batches = (questions[first : first + _BATCH] for first in range(0, len(questions), _BATCH))
         nodes, answers = zip(*ray.get([answer.remote(answerer, each) for each in batches]), strict=True)

@@ -40,7 +40,7 @@ def files(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     texts = {"g/a.jsonl": question("Ida"), "g/z.jsonl": question("Tom"), "preds.json": '{"Ida": "Ida"}'}
     texts |= {"mc.tsv": "m\tp\tIda ran.\tone: Who?\tIda\tTom\n", "mc.ans": "A\n", "other.json": '{"Tom": "Tom"}'}
-    texts |= dict.fromkeys(("run/model.tar.gz", "models/balanced.tar.gz", "models/bidaf.tar.gz"), "a model")
+    texts |= dict.fromkeys(("run/model.tar.gz", "models/bidaf.tar.gz"), "a model")
     texts |= dict.fromkeys(("models/accurate.tar.gz", "models/accurate.onnx.zip"), "a model")
     texts |= {"p.html": "Ida ran.", "notes/a.md": "Ida ran.", "s/bidaf-1/a.jsonl": question("Ida"), "t/results.md": "a"}
     for name, text in texts.items():
@@ -48,7 +48,7 @@ def files(tmp_path, monkeypatch):
         Path(name).write_text(text)
     os.symlink("g/a.jsonl", "soft")
     os.link("g/a.jsonl", "hard")
-    os.symlink("models/accurate.tar.gz", "model.png")
+    os.symlink("models/bidaf.tar.gz", "model.png")
     # A fault here must not cost the real bundled models.
     for path in bundled.files_read("fast"):
         Path("models", path.name).write_bytes(path.read_bytes())
@@ -77,10 +77,10 @@ def bidaf(capsys):
         "score g preds.json --compare other.json --report other.json",
         f"{EXPLAIN} --output new.png p.html",
         f"{EXPLAIN} --output model.png",
-        "export balanced --output models/balanced.tar.gz",
+        "export bidaf --output models/bidaf.tar.gz",
         "export ~/run --output run/model.tar.gz",
         "convert ~/run --output run/model.tar.gz",
-        "ensemble models/balanced.tar.gz ~/run --output run/model.tar.gz",
+        "ensemble models/bidaf.tar.gz ~/run --output run/model.tar.gz",
         f"{STUDY} --train s/bidaf-1/a.jsonl --output s",
         f"{STUDY} --dev s/*/*.jsonl --output s",
         f"{STUDY} --glove t/results.md --output t",
