@@ -29,6 +29,7 @@ def test_the_readme_run_learns_quietly_and_answers(tmp_path):
     assert "Ida Marsh" in [each["answer"] for each in first["answers"]]
     text, last = first["answer"], {"Ida": 0, "Ida Marsh": 1}[first["answer"]]
     best = {"answer": text, "score": first["score"], "start": 0, "end": len(text)}
+    best |= {"context": "Ida Marsh built the mill in 1902.", "context_offset": [0, len(text)]}
     listed = [best, first["answers"][1]]
     assert first == {"id": "q1", **best, "answers": listed, "best_span_str": text, "best_span": [0, last]}
     assert 0.5 < first["score"] <= 1
