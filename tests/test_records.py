@@ -82,5 +82,8 @@ def test_the_bundled_models_scores_agree_with_their_records():
 
 def test_the_collections_table_agrees_with_its_record():
     record = json.loads((ROOT / "benchmarks/results/real_questions.json").read_bytes())
-    (row,) = scores_in("docs/indexing.md", r"\| The right file (.*)")
+    row, beside_peer = scores_in("docs/indexing.md", r"\| The right file (.*)")
     assert re.findall(r"[\d.]+", row) == [str(each["right_file"]) for each in record.values()]
+    paired = json.loads((ROOT / "benchmarks/results/real_questions_beside_peer.json").read_bytes())
+    expected = [paired[system][name]["right_file"] for name in paired["product"] for system in ("product", "peer")]
+    assert list(map(float, re.findall(r"[\d.]+", beside_peer))) == expected
