@@ -15,7 +15,7 @@ from bidaf_plugin.documents.context import MAX_CONTEXT
 from bidaf_plugin.readers.protocols import Read, Reader, Reranker
 from bidaf_plugin.retrieval.chunks import chunks
 from bidaf_plugin.retrieval.passages import Location, Passage, given_passages
-from bidaf_plugin.retrieval.ranking import SEARCHED, Ranked, log_odds, ranked
+from bidaf_plugin.retrieval.ranking import PROBABLY_RELEVANT, SEARCHED, Ranked, log_odds, ranked
 from bidaf_plugin.tasks.answers import Answer, best_distinct
 from bidaf_plugin.tasks.question import Question
 from bidaf_plugin.text.terms import coverage
@@ -27,9 +27,7 @@ WHOLE_BYTES = 4_500
 _MOST_READ, _MOST_READ_WITHOUT_RERANKER = 3, 6
 # A passage whose relevance is this far behind the best, in log-odds, cannot win.
 _OUT_OF_REACH = 1.5
-# From this relevance on, a passage is shown even if it has no good answer.
-PROBABLY_RELEVANT = 0.2
-# The same for a text that was read whole, by the share of the question's words that a part of it has.
+# A part of a text that was read whole is probably relevant if it has this share of the question's words.
 _PROBABLY_COVERED = 0.5
 _SURE = 0.5
 

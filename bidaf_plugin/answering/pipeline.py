@@ -85,10 +85,11 @@ class Pipeline:
             or (is_one_paragraph and not reader.traits.calibration)
         ):
             return reader, text, as_decoded(question, read_together(reader, question, [whole])[0], whole)
-        if source is None and (not fits or is_yes_no(question.text)):
+        reads_whole = fits and not is_yes_no(question.text)
+        if source is None and not reads_whole:
             passages = given_passages(question.passages).search(question.text, SEARCHED)
         question = replace(question, text=respelt(question.text, (each.text for each in passages or whole)))
-        if fits and not is_yes_no(question.text):
+        if reads_whole:
             return reader, text, from_faq(reader, question, whole) or from_whole(reader, question, whole)
         return reader, text, from_search(reader, self.reranker, question, passages, threads) if passages else Found(())
 

@@ -25,7 +25,8 @@ SEARCHED = 50
 # The reranker takes this many at a time, and goes on only while none is good.
 _STEP = 10
 _DEEPEST_IN_A_LARGE_SOURCE = 20
-_GOOD = 0.2
+# From this relevance on a passage is good, and is shown even if it has no good answer.
+PROBABLY_RELEVANT = 0.2
 # The reranker sees the innermost headings, up to this many characters.
 _HEADING_CHARACTERS = 150
 _LONG_QUESTION_STEMS = 8
@@ -98,7 +99,7 @@ def ranked(
     if reranker and reranker.reads(question):
         deepest = len(found) if len(found) < SEARCHED else min(len(found), max(least, _DEEPEST_IN_A_LARGE_SOURCE))
         lexical, features, texts = features, [], reranker_texts(found)
-        while len(features) < deepest and (len(features) < least or max(relevances(features)) < _GOOD):
+        while len(features) < deepest and (len(features) < least or max(relevances(features)) < PROBABLY_RELEVANT):
             logits = reranker.score(question, texts[len(features) : len(features) + _STEP], threads)
             features += [lexical[n] | {"logit": logit} for n, logit in enumerate(logits, len(features))]
     scored = (Ranked(found[n], n, features[n], relevance) for n, relevance in enumerate(relevances(features)))
