@@ -1,5 +1,7 @@
-// Match-LSTM's sequence model, with about half of the boundary model's training budget.
+// Match-LSTM's sequence model, as in models/match_lstm.tar.gz. It has the small vectors of the bundled `bidaf` model.
 (import 'match_lstm_squad.jsonnet') + {
-  excerpt_tokens:: [40],
-  model+: { head: $.lstm { type: 'sequence_pointer' } },
+  glove:: (import 'bidaf_bundled_squad.jsonnet').glove,
+  // The last two epochs read whole passages, which shows whether it still improves.
+  excerpt_tokens:: [32, 40, 56, 72, 400],
+  model+: { body+: { embedder+: { words+: { embedding_dim: 100 } } }, head: $.lstm { type: 'sequence_pointer' } },
 }
