@@ -30,9 +30,9 @@ class Graph:
             )
         except Exception as error:  # ONNX Runtime's errors share no other base.
             raise InputError(f"ONNX Runtime cannot load the model: {str(error).splitlines()[0]}") from None
-        self._inputs = [each.name for each in self._session.get_inputs()]
+        self.inputs = [each.name for each in self._session.get_inputs()]
         self._outputs = [each.name for each in self._session.get_outputs()]
 
     def __call__(self, arrays: _Arrays, without: Collection[str] = ()) -> _Arrays:
         names = [name for name in self._outputs if name not in without]
-        return dict(zip(names, self._session.run(names, {name: arrays[name] for name in self._inputs}), strict=True))
+        return dict(zip(names, self._session.run(names, {name: arrays[name] for name in self.inputs}), strict=True))

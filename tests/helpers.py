@@ -170,7 +170,7 @@ def tiny_bert(folder, **sizes):
     bert = BertModel(BertConfig(vocab_size=len(pieces), initializer_range=0.1, **sizes))
     bert.save_pretrained(folder)
     if not (weights := folder / "model.safetensors").exists():  # An older transformers writes only a pickle.
-        save_file({name: each.contiguous() for name, each in bert.state_dict().items()}, weights)
+        save_file({name: each.contiguous() for name, each in bert.state_dict().items()}, weights, {"format": "pt"})
     return folder
 
 

@@ -24,8 +24,7 @@ def read_documents(paths: Iterable[str], warn: Warn, selection: Selection = USUA
     """Each file once. A file that cannot be read is named to `warn`, and the rest go on."""
     characters = 0
     for name, document in readable_documents(distinct_files(paths, warn, selection), warn, selection.encoding):
-        characters += len(document.text)
-        check_limit(f"up to {name} the documents have", characters, "characters", MAX_PASSAGE_CHARACTERS)
+        check_total(name, characters := characters + len(document.text))
         yield document
 
 
@@ -38,14 +37,18 @@ def readable_documents(names: Iterable[str], warn: Warn, encoding: str | None = 
             warn(f"skipped {error}")
 
 
-def distinct_files(paths: Iterable[str], warn: Warn, selection: Selection = USUAL) -> Iterator[str]:
-    """The files of all the paths, each under its first name."""
-    seen = set()
+def check_total(name: str, characters: int) -> None:
+    """For documents that are all kept in memory, up to the one of that name."""
+    check_limit(f"up to {name} the documents have", characters, "characters", MAX_PASSAGE_CHARACTERS)
+
+
+def distinct_files(paths: Iterable[str], warn: Warn, selection: Selection = USUAL) -> dict[str, str]:
+    """The files of all the paths, each under its first name, with the path that it was found in."""
+    found: dict[str, tuple[str, str]] = {}
     for path in paths:
         for name in document_files(path, warn, selection):
-            if (real := os.path.realpath(name)) not in seen:
-                seen.add(real)
-                yield name
+            found.setdefault(os.path.realpath(name), (name, path))
+    return dict(found.values())
 
 
 def document_files(

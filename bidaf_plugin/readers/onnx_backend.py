@@ -40,6 +40,9 @@ class OnnxBackend:
         self._encode = Graph(network.graphs["encode"]) if "encode" in network.graphs else None
         self._read = Graph(network.graphs["read" if self._encode else "network"])
         self._has_borrowed_names = not self._encode and bool(_BORROWED_NAMES.search(network.graphs["network"]))
+        self._whole_words = any(
+            name.endswith(("word_ids", "characters")) for name in (self._encode or self._read).inputs
+        )
         self._cached_inputs = lru_cache(maxsize=_CACHED_TEXTS)(self._inputs)
 
     def run(self, batch: Sequence[PreparedQuestion], with_vectors: bool = False) -> list[NetworkOutput]:
@@ -65,7 +68,7 @@ class OnnxBackend:
         return NetworkOutput(logits, rows, found_vectors)
 
     def _inputs(self, side: str, texts: _Words, stem_letters: int, with_vectors: bool) -> _Arrays:
-        arrays = self._lexicon.arrays_of_words(texts, range(len(texts)), stem_letters)
+        arrays = self._lexicon.arrays_of_words(texts, range(len(texts)), stem_letters, self._whole_words)
         inputs = arrays._asdict()
         if self._encode:
             inputs = self._encode(inputs, () if with_vectors else ("embeddings",))

@@ -9,13 +9,12 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from itertools import islice
 
-from bidaf_plugin.documents.collection import document_files, read_document
+from bidaf_plugin.documents.collection import check_total, distinct_files, read_document
 from bidaf_plugin.documents.document import Warn
 from bidaf_plugin.documents.selection import Selection
 from bidaf_plugin.documents.unseen import without_unseen_text
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.termination import end_with_parent
-from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS, check_limit
 from bidaf_plugin.retrieval.entries import Entry, document_entry, path_words
 from bidaf_plugin.retrieval.indexed_files import digest, reader_mark, stamp
 
@@ -47,18 +46,13 @@ def entries_of(
     paths: Sequence[str], warn: Warn, selection: Selection, workers: int
 ) -> Generator[tuple[Entry, str], None, None]:
     """For files that are asked once: each one's entry and `path_words`. `warn` is told of those that are skipped."""
-    roots: dict[str, tuple[str, str]] = {}
-    for path in paths:
-        for name in document_files(path, warn, selection):
-            roots.setdefault(os.path.realpath(name), (name, path))
-    characters, names = 0, dict(roots.values())
+    characters, names = 0, distinct_files(paths, warn, selection)
     with closing(read_entries(list(names), selection.encoding, workers)) as entries:
         for entry in entries:
             for message in entry.warnings:
                 warn(message)
             if entry.rows:
-                characters += entry.rows[-1].stop
-                check_limit(f"up to {entry.name} the documents have", characters, "characters", MAX_PASSAGE_CHARACTERS)
+                check_total(entry.name, characters := characters + entry.rows[-1].stop)
                 yield entry, path_words(entry.name, names[entry.name])
 
 

@@ -3,8 +3,8 @@
 import struct
 import zlib
 from array import array
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache, partial
 from itertools import chain, count, repeat
 from typing import Any, NamedTuple
 
@@ -67,7 +67,8 @@ class Lexicon:
         self._entry: Callable[[str], str] = vocabulary_entry
         if PLAIN_LOWER_CASE in words or PLAIN_AS_WRITTEN in words:
             self._entry = str.lower if PLAIN_LOWER_CASE in words else str
-        self._pieces = lru_cache(maxsize=1 << 17)(self._bert_pieces if piece_tokenizer is None else self._own_pieces)
+        self._pieces = self._bert_pieces if piece_tokenizer is None else self._own_pieces
+        self._records = cache(lambda letters: lru_cache(maxsize=1 << 17)(partial(self._record, letters)))
 
     def arrays(self, texts: Sequence[Tokens]) -> TextArrays:
         distinct = {tokens.key: tokens for tokens in texts}
@@ -76,8 +77,13 @@ class Lexicon:
         return self.arrays_of_words(words, rows, texts[0].stem_letters)
 
     def arrays_of_words(
-        self, texts: Sequence[Sequence[str]], rows: Sequence[int], stem_letters: int = STEM_LETTERS
+        self,
+        texts: Sequence[Sequence[str]],
+        rows: Sequence[int],
+        stem_letters: int = STEM_LETTERS,
+        whole_words: bool = True,
     ) -> TextArrays:
+        """Without `whole_words`, for a network that reads only pieces, `word_ids` and `characters` are empty."""
         lengths = np.array(list(map(len, texts)))
         texts = [list(map(_folded, text)) for text in texts] if self._folds else texts
         words = dict(zip(dict.fromkeys(chain.from_iterable(texts)), count()))
@@ -85,21 +91,26 @@ class Lexicon:
         for row, text in enumerate(texts):
             positions[row, : len(text)] = list(map(words.__getitem__, text))
 
-        spellings, shapes, keys = zip(*map(_describe, words, repeat(stem_letters)), strict=True)
-        width = max(_LEAST_WORD_BYTES, *map(len, spellings))
-        padded = list(map(bytes.ljust, spellings, repeat(width), repeat(b"\xff")))
-        pieces = _table(list(map(self._pieces, words)), np.int32)
+        records = _table(list(map(self._records(stem_letters), words)), np.uint32)
+        shapes, keys, pieces = records[:, :4], records[:, 4:7], records[:, 7:]
+        entries = map(self._entry, words if whole_words else ())
         return TextArrays(
-            word_ids=np.fromiter(map(self._words.get, map(self._entry, words), repeat(_UNKNOWN_WORD)), np.int64),
-            # UTF-8 never uses the byte 255, which the + 1 wraps round to the padding id.
-            characters=(_table(padded, np.uint8) + 1).astype(np.int64),
-            pieces=pieces[:, : max(1, pieces.any(axis=0).sum())].astype(np.int64),
-            shapes=_table(shapes, np.uint8).astype(np.int64),
-            match_keys=_table(keys, np.uint32).astype(np.int64),
+            word_ids=np.fromiter(map(self._words.get, entries, repeat(_UNKNOWN_WORD)), np.int64),
+            characters=_characters(words) if whole_words else np.zeros(0, np.int64),
+            pieces=pieces[:, : max(1, np.count_nonzero(pieces.max(axis=0)))].astype(np.int64),
+            shapes=shapes.astype(np.int64),
+            match_keys=keys.astype(np.int64),
             tokens=positions,
             mask=np.arange(lengths.max()) < lengths[:, None],
             rows=np.array(rows, np.int64),
         )
+
+    def _record(self, stem_letters: int, word: str) -> bytes:
+        """The word's shape, match keys and pieces. One look-up for all three is much of a small model's speed."""
+        is_year = len(word) == 4 and word.isdigit()
+        shape = word[:1].isupper(), len(word) > 1 and word.isupper(), word[:1].isdigit(), is_year
+        keys = map(match_key, (word, word.lower(), word[:stem_letters].lower()))
+        return struct.pack("7I", *shape, *keys) + self._pieces(word)
 
     def _bert_pieces(self, word: str) -> bytes:
         # Most words are one piece, and looking that up is several times as fast as splitting.
@@ -135,11 +146,11 @@ def match_key(text: str) -> int:
     return zlib.crc32(text.encode("utf-8", "replace"))
 
 
-@lru_cache(maxsize=1 << 17)
-def _describe(word: str, stem_letters: int) -> tuple[bytes, bytes, bytes]:
-    shape = word[:1].isupper(), len(word) > 1 and word.isupper(), word[:1].isdigit(), len(word) == 4 and word.isdigit()
-    keys = struct.pack("3I", *map(match_key, (word, word.lower(), word[:stem_letters].lower())))
-    return word.encode("utf-8", "replace")[:_MOST_WORD_BYTES], bytes(shape), keys
+def _characters(words: Iterable[str]) -> NDArray:
+    spellings = [word.encode("utf-8", "replace")[:_MOST_WORD_BYTES] for word in words]
+    width = max(_LEAST_WORD_BYTES, *map(len, spellings))
+    # UTF-8 never uses the byte 255, which the + 1 wraps round to the padding id.
+    return (_table([each.ljust(width, b"\xff") for each in spellings], np.uint8) + 1).astype(np.int64)
 
 
 def _table(rows: Sequence[bytes], dtype: type) -> NDArray:

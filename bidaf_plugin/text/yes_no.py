@@ -20,7 +20,8 @@ _WANTS_A_SPAN = re.compile(
     rf"|\b{_QUESTION_WORD}\W*$"
     r"|\b(?:which|what|whose|how many|how much)(?! (?:i|you|he|she|it|we|they|the|is)\b)(?: [\w-]+){1,3}\?"
     rf"|\b(?:you|anyone|someone) (?:please )?(?:tell|know|show|explain|list|name|give)\b(?! (?:me )?(?:if|whether))"
-    r"|\bor (?!not\b|more\b|less\b|later\b)(?:\w+ ){0,2}\w+\W*$"
+    # Or it offers alternatives, one of which is the answer.
+    r"|(?<!and/)\bor (?!not\b|more\b|less\b|later\b)"
 )
 _CHINESE = re.compile(r"吗\W*$|是否|能否|可否|(?P<verb>\w)[不没](?P=verb)")
 _CHINESE_WANTS_A_SPAN = re.compile("还是|什么|谁|哪|多少|几|怎|如何")

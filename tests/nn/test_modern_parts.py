@@ -99,7 +99,7 @@ def test_a_folded_table_keeps_one_row_for_both_forms_and_old_weight_names_load(p
     older = {
         name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): weights[name] for name in weights
     }
-    save_file(older, published / "older")
+    save_file(older, published / "older", {"format": "pt"})
     (published / "older").replace(published / "model.safetensors")
     vocab = Vocabulary()
     bert = PretrainedEmbedder(vocab, 8, str(published), layers=1, width=48, heads=4, folded=True).bert

@@ -67,6 +67,7 @@ def test_runners_up_do_not_overlap_and_more_of_them_only_append(answerer, index)
             (each, False)
             for each in ("Can you tell me who built it?", "Is it red or blue?", "Who is it?", "Island size?")
         ),
+        *((each, False) for each in ('Is it "high" or "very high" in rank?', "Was it loved or hated in the west?")),
         *((each, True) for each in ("will it rain", "Will Ida come?", "So, does it leak?")),
         *((each, False) for each in ("Will Smith starred in which film?", "May 2020 sales figures", "Can't log in")),
         *((each, False) for each in ("ERROR: could not serialize access - what do I do?", "Do not disturb mode")),

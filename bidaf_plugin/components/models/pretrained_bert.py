@@ -1,7 +1,6 @@
 """Fills a frozen BERT from a published one."""
 
 import re
-from pathlib import Path
 from typing import Optional
 
 import torch
@@ -14,7 +13,7 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.nn.embedding.embedder import Embedder
 from bidaf_plugin.nn.embedding.frozen_bert import FrozenBert
 from bidaf_plugin.nn.embedding.piece_embedder import PieceEmbedder
-from bidaf_plugin.readers.hugging_face.locating import HUB, checkpoint_folder
+from bidaf_plugin.readers.hugging_face.pretrained import load_pretrained, load_tokenizer, loading
 from bidaf_plugin.text.folding import HAN_CHARACTER, fold
 from bidaf_plugin.text.lexicon import FOLDED, PIECE_NAMESPACE
 
@@ -46,8 +45,11 @@ class PretrainedEmbedder(PieceEmbedder):
         first, last = (vocab.get_token_index(mark, PIECE_NAMESPACE) for mark in ("[CLS]", "[SEP]"))
         bert = FrozenBert(vocab.get_vocab_size(PIECE_NAMESPACE), width, heads, layers, first, last)
         if pretrained_file is not None:
+            # Building it draws random numbers, which would change the initial weights of the layers above.
+            with loading(pretrained_file), torch.random.fork_rng(devices=[]):
+                weights = load_pretrained(pretrained_file).state_dict()
             try:
-                _fill(bert, _read_weights(pretrained_file), rows)
+                _fill(bert, weights, rows)
             except (KeyError, IndexError, RuntimeError):
                 expected = f"a BERT of width {width} with {layers} layers or more"
                 raise InputError(f"{pretrained_file}: not {expected}") from None
@@ -56,31 +58,14 @@ class PretrainedEmbedder(PieceEmbedder):
 
 def _add_pieces(vocab: Vocabulary, source: str, folded: bool) -> dict[int, int]:
     """Gives each piece's row in the published table, by its id in `vocab`."""
-    pieces = _fetch(source, "vocab.txt").read_text(encoding="utf-8").removesuffix("\n").split("\n")
-    rows = {piece: row for row, piece in enumerate(pieces)}
+    with loading(source):
+        rows = dict(sorted(load_tokenizer(source).get_vocab().items(), key=lambda entry: entry[1]))
     if folded:
         vocab.add_token_to_namespace(FOLDED, PIECE_NAMESPACE)
         # Pieces that no folded text has are left out: almost half of bert-base-chinese's table.
         kept = (piece for piece in rows if not _NEVER_USED.match(piece))
         rows = {fold(piece): rows.get(fold(piece), rows[piece]) for piece in kept}
     return {vocab.add_token_to_namespace(piece, PIECE_NAMESPACE): row for piece, row in rows.items()}
-
-
-def _read_weights(source: str) -> dict[str, Tensor]:
-    """Under the names of today's `BertModel`. Google's first checkpoints call a norm's weights gamma and beta."""
-    from safetensors.torch import load_file  # An AllenNLP environment of 2022 lacks it, and loads archives without.
-
-    return {
-        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): weight
-        for name, weight in load_file(_fetch(source, "model.safetensors")).items()
-    }
-
-
-def _fetch(source: str, name: str) -> Path:
-    path = checkpoint_folder(source if Path(source).is_dir() else HUB + source.removeprefix(HUB)) / name
-    if not path.exists():
-        raise InputError(f"{source}: has no {name}")
-    return path
 
 
 def _fill(bert: FrozenBert, weights: dict[str, Tensor], rows: dict[int, int]) -> None:

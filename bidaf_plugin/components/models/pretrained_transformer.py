@@ -1,11 +1,9 @@
 """Trainable Hugging Face transformers: as the joint body, and as the word embedder."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, Optional
 
-from allennlp.common import Lazy, cached_transformers
+from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from allennlp.modules import TokenEmbedder
 from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
@@ -26,6 +24,7 @@ from bidaf_plugin.nn.embedding.embedder import TRANSFORMER_WORDS, ContextualWord
 from bidaf_plugin.nn.embedding.piece_sequences import PieceLayout, Template
 from bidaf_plugin.nn.embedding.texts import Texts
 from bidaf_plugin.nn.interaction.interaction import Interaction
+from bidaf_plugin.readers.hugging_face.pretrained import load_pretrained, load_tokenizer, loading
 
 
 @Body.register("joint")
@@ -97,7 +96,7 @@ class TransformerWords(ContextualWords):
         super().__init__()
         if sub_token_mode not in ("avg", "first"):
             raise InputError(f'sub_token_mode must be "avg" or "first", not {sub_token_mode!r}')
-        with _loading(model_name), loadable_tokenizers():
+        with loading(model_name), loadable_tokenizers():
             self.pieces = PretrainedTransformerEmbedder(model_name, tokenizer_kwargs=tokenizer_kwargs, **settings)
             _store_tokenizer(vocab, model_name, tokenizer_kwargs or {})
         template = _template(vocab, self.pieces.config, with_question=False)
@@ -112,22 +111,14 @@ class TransformerWords(ContextualWords):
         return layout.text_words(self.pieces(layout.ids, layout.mask), self._first_only)
 
 
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name}: cannot be loaded: {str(error).splitlines()[0]}") from None
-
-
 def _config_and_model(vocab: Vocabulary, name: str | None, layers: int | None) -> tuple[Any, Any]:
     """With a name, its config and tokenizer are stored in the vocabulary. Without one there is only that config."""
     if name is None:
         if (stored := read_note(vocab, TRANSFORMER_CONFIG)) is None:
             raise InputError("the joint body needs a `pretrained_file`, or the vocabulary of a model that has one")
         return AutoConfig.for_model(**json.loads(stored)), None
-    with _loading(name):
-        model = _first_layers(name, layers)
+    with loading(name):
+        model = load_pretrained(name, layers=layers)
         # Each word is split alone. RoBERTa's pieces include the space before it, without which it continues a word.
         _store_tokenizer(vocab, name, {"add_prefix_space": True})
     settings = {key: value for key, value in model.config.to_dict().items() if key != "_name_or_path"}
@@ -150,20 +141,8 @@ def _bert_sizes(config: Any) -> BertSizes:
     return BertSizes(*tables, config.hidden_size, config.num_attention_heads, config.num_hidden_layers)
 
 
-def _first_layers(name: str, layers: int | None) -> Any:
-    config = AutoConfig.from_pretrained(name)
-    if layers is not None:
-        if not 0 < layers <= config.num_hidden_layers:
-            raise ValueError(f"`layers` must be from 1 to its {config.num_hidden_layers}")
-        config.num_hidden_layers = layers
-    return AutoModel.from_pretrained(name, config=config)
-
-
 def _store_tokenizer(vocab: Vocabulary, name: str, settings: dict[str, Any]) -> None:
-    loaded = cached_transformers.get_tokenizer(name, **settings)
-    if not loaded.is_fast:
-        raise ValueError("it has no tokenizer of the `tokenizers` library")
-    tokenizer = Tokenizer.from_str(loaded.backend_tokenizer.to_str())
+    tokenizer = Tokenizer.from_str(load_tokenizer(name, **settings).backend_tokenizer.to_str())
     tokenizer.no_truncation()
     tokenizer.no_padding()
     # As ASCII, since a vocabulary's file is split at every kind of line end.

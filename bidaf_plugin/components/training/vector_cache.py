@@ -1,6 +1,7 @@
 """Computes a frozen encoder's vectors once for each text, and keeps them on disk."""
 
 import hashlib
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,14 @@ from allennlp.training import TrainerCallback
 from torch import Tensor
 
 from bidaf_plugin.components.allennlp_internals import set_validation_loader, validation_loader
-from bidaf_plugin.components.storage.key_value_store import open_store
 from bidaf_plugin.components.training.batch_inputs import LoaderWithInputs
 from bidaf_plugin.nn.embedding.frozen_bert import FrozenBert
 from bidaf_plugin.nn.embedding.piece_embedder import PieceEmbedder
 from bidaf_plugin.nn.embedding.texts import Texts
+
+_SCHEMA = """PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, vectors BLOB NOT NULL)"""
+_WAIT_SECONDS = 60
 
 
 class VectorCache:
@@ -22,7 +26,9 @@ class VectorCache:
 
     def __init__(self, bert: FrozenBert, folder: str) -> None:
         self._bert = bert
-        self._store = open_store(Path(folder).resolve())
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        self._store = sqlite3.connect(Path(folder, "vectors.sqlite"), _WAIT_SECONDS, check_same_thread=False)
+        self._store.executescript(_SCHEMA)
         self._weights = hashlib.sha256()
         for weight in bert.state_dict().values():
             self._weights.update(weight.cpu().numpy().tobytes())
@@ -34,12 +40,15 @@ class VectorCache:
         """As `bert(pieces)`, in half precision."""
         texts = [text[text[:, 0] > 0] for text in pieces.cpu().numpy()]
         keys = [self._key(text) for text in texts]
-        found: list[Any] = self._store.get(keys)
+        lookup = "SELECT (SELECT vectors FROM texts WHERE key = ?)"
+        found = [self._store.execute(lookup, (key,)).fetchone()[0] for key in keys]
         if missing := [row for row, vectors in enumerate(found) if vectors is None]:
             computed = self._bert(pieces[missing]).half().cpu().numpy()
             for row, vectors in zip(missing, computed, strict=True):
                 found[row] = vectors[: len(texts[row])].tobytes()
-            self._store.put({keys[row]: found[row] for row in missing})
+            with self._store:
+                new = ((keys[row], found[row]) for row in missing)
+                self._store.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", new)
 
         batch = np.zeros((*pieces.shape[:2], self._bert.width), np.float16)
         for row, text in enumerate(texts):

@@ -1,4 +1,4 @@
-"""A checkpoint of transformers', in torch. No code from its repository is run."""
+"""A checkpoint of transformers', in torch."""
 
 import io
 import json
@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from numpy.typing import NDArray
 from torch import Tensor
 
 from bidaf_plugin.errors import InputError
+from bidaf_plugin.readers.hugging_face.pretrained import load_pretrained, load_tokenizer, loading
 from bidaf_plugin.readers.hugging_face.transformer import Kind, Settings, Transformer, onnx_network
 from bidaf_plugin.readers.quantisation import to_int8
 
-_CLASSES = {"reader": "AutoModelForQuestionAnswering", "reranker": "AutoModelForSequenceClassification"}
+_KINDS: dict[str, Kind] = {"ForQuestionAnswering": "reader", "ForSequenceClassification": "reranker", "": "embedder"}
 _STORY = "Ida Marsh built the mill in 1902. Her son sold it to the town of Elwick for 300 pounds. "
 _CHECKED = [("Who bought it?", _STORY * 2), ("When?", "In 1902."), ("What did the mill cost?", _STORY)]
 # Of the distance between an export's outputs and the checkpoint's, relative to the latter's size.
@@ -28,19 +28,9 @@ class Checkpoint(torch.nn.Module):
 
     def __init__(self, folder: Path, name: str) -> None:
         super().__init__()
-        local: Any = {"local_files_only": True, "trust_remote_code": False}
-        try:
-            config = transformers.AutoConfig.from_pretrained(folder, **local)
-            kind = _kind(" ".join(config.architectures or ()))
-            auto_class = getattr(transformers, _CLASSES.get(kind, "AutoModel"))
-            self.model = auto_class.from_pretrained(folder, attn_implementation="eager", **local).float()
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
-            self._tokenizer_json = tokenizer.backend_tokenizer.to_str()
-        except Exception as error:  # transformers raises many kinds for a folder that it cannot use.
-            cause = " ".join(str(error).split())[:300]
-            if "trust_remote_code" in str(error):
-                cause = "it needs code from its repository, which is never run"
-            raise InputError(f"{name}: cannot be loaded: {cause}") from None
+        with loading(name):
+            self.model, tokenizer = load_pretrained(folder, _head, attn_implementation="eager"), load_tokenizer(folder)
+        config, self._tokenizer_json = self.model.config, tokenizer.backend_tokenizer.to_str()
         self._has_segments = "token_type_ids" in tokenizer.model_input_names
         self._pools_first = _json(folder / "1_Pooling/config.json").get("pooling_mode_cls_token", False)
         prompts = _json(folder / "config_sentence_transformers.json").get("prompts") or {}
@@ -48,7 +38,7 @@ class Checkpoint(torch.nn.Module):
         # RoBERTa's table has two rows more than it can use.
         table = getattr(config, "max_position_embeddings", -1)
         positions = min(tokenizer.model_max_length, 512 if not 0 < table < 512 else table - 2)
-        self.settings = Settings(kind, positions, tokenizer.padding_side == "right", *prefixes)
+        self.settings = Settings(_KINDS[_head(config)], positions, tokenizer.padding_side == "right", *prefixes)
         self.eval()
 
     def forward(self, pieces: Tensor, segments: Tensor) -> Tensor:
@@ -94,10 +84,8 @@ class Checkpoint(torch.nn.Module):
         return difference
 
 
-def _kind(architectures: str) -> Kind:
-    if "ForQuestionAnswering" in architectures:
-        return "reader"
-    return "reranker" if "ForSequenceClassification" in architectures else "embedder"
+def _head(config: Any) -> str:
+    return next(head for head in _KINDS if head in " ".join(config.architectures or ()))
 
 
 def _json(path: Path) -> dict[str, Any]:
