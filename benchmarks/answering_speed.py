@@ -1,6 +1,6 @@
 """The bundled models beside allennlp-models' BiDAF and DistilBERT, on the same questions and cores.
 
-python -m benchmarks.answering_speed dev-v1.1.json --plot docs/speed.png --f1 ACCURATE BALANCED FAST
+python -m benchmarks.answering_speed dev-v1.1.json --plot docs/speed.png --f1 ACCURATE BALANCED FAST BIDAF
 
 Each runs in a process of its own, from text to answer text. Throughput is measured on two workloads: paragraphs with
 all their questions, and a new paragraph for each question. Latency is for one question at a time, each on a new
@@ -27,7 +27,7 @@ from bidaf_plugin.corpora.questions import read_questions
 
 PEER = "allennlp-models"
 PUBLISHED_F1 = {PEER: 77.3, "distilbert": 87.0}
-BUNDLED = ("accurate", "balanced", "fast")
+BUNDLED = ("accurate", "balanced", "fast", "bidaf")
 BASELINES = (PEER, "distilbert", "distilbert-int8")
 # The peer's archive as it is, after `bidaf convert`, and after `bidaf export`.
 ARCHIVES = {PEER: "peer/model.tar.gz", "converted": "converted.tar.gz"}

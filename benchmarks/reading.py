@@ -3,7 +3,13 @@
 mkdir debs && cd debs && apt-get download PACKAGES && for each in *.deb; do dpkg-deb -x $each ../unpacked; done
 python -m benchmarks.reading unpacked --output runs/reading
 
-PACKAGES are in docs/documents.md. The DOCX files are made from HTML and Markdown files, by LibreOffice.
+PACKAGES, from Debian 12: apache2-doc bzip2-doc debian-faq debian-reference-en debian-reference-zh-cn
+developers-reference docker-doc fontconfig git-doc gnuplot-doc golang-github-prometheus-client-golang-dev libtasn1-doc
+maint-guide nodejs-doc npm postgresql-doc-15 prometheus python3.11-doc r-cran-matrix r-cran-rcpp r-cran-sandwich
+r-cran-survival r-cran-zoo r-doc-html r-doc-pdf rclone shared-mime-info sqlite3-doc texlive-latex-base-doc
+
+The DOCX files are made from HTML and Markdown files, by LibreOffice. Each distinct number counts once in a file, list
+numbers aside. A word is lacking if our text has it nowhere.
 """
 
 import argparse

@@ -6,7 +6,7 @@
   dataset_reader: {
     type: 'bidaf-plugin-babi',
     for_training: true,
-    // Oversample the tasks that take longest to learn.
+    // Oversample the tasks that take longest to learn. Path finding stays at chance if it is only doubled.
     repeats: { task02: 3, task03: 6, task07: 2, task08: 2, task14: 2, task15: 3, task16: 8, task17: 8, task18: 3, task19: 12 },
   },
   validation_dataset_reader: { type: 'bidaf-plugin-babi' },

@@ -16,6 +16,7 @@
 
   model+: {
     pretrained_file: $.base,
+    // Keeping half of the tokens would add 0.6 F1 and 9% to the time. BiDAF's layers on top add under one point.
     body: { type: 'joint_bert', pretrained_file: $.bert, token_dropping: { after_layer: 6, share: 0.25, least: 44 } },
     // The no-answer probability lowers every span's score. The model abstains only if the caller asks it to.
     head: { type: 'span', output: { type: 'linear' }, max_answer_tokens: 75, no_answer: true, abstain_above: 1 },
