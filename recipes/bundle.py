@@ -1,6 +1,9 @@
 """Makes a trained run one of the package's models: an archive, and an int8 export that shares its large matrices.
 
 python -m recipes.bundle runs/chinese chinese -o '{"model.threshold": 0.1, "model.head.max_answer_tokens": 128}'
+python -m recipes.bundle runs/match_lstm_sequence models/match_lstm.tar.gz --in-bytes
+
+A path in place of the name gets the archive alone.
 """
 
 import argparse
@@ -46,13 +49,15 @@ def write_thin_export(model: ExportedModel, archive: Path, exported: Path) -> No
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("run", type=Path)
-    parser.add_argument("name", choices=NAMES)
+    parser.add_argument("name", help=f"one of {', '.join(NAMES)}, or a path")
     parser.add_argument("-o", "--overrides", type=json.loads, default={}, help="decoding settings, as a JSON object")
     parser.add_argument("--in-bytes", action="store_true", help="round the trained matrices, as for a transformer")
     arguments = parser.parse_args()
-    paths = archive_path(arguments.name), exported_path(arguments.name)
+    name = arguments.name
+    paths = (archive_path(name), exported_path(name)) if name in NAMES else (Path(name),)
     write_archive(arguments.run, paths[0], arguments.overrides, arguments.in_bytes)
-    write_thin_export(export(open_archive(paths[0]), int8=True)[0], *paths)
+    if name in NAMES:
+        write_thin_export(export(open_archive(paths[0]), int8=True)[0], *paths)
     for path in paths:
         print(f"{path.name}: {path.stat().st_size / 1e6:.1f} MB")
 

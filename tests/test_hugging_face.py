@@ -2,8 +2,10 @@
 
 import json
 import pickle
+import random
 import subprocess
 import sys
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from threading import Thread
@@ -18,6 +20,7 @@ from bidaf_plugin.components.training.teacher import _from_checkpoint
 from bidaf_plugin.loading import load_reader
 from bidaf_plugin.readers.hugging_face import embedder
 from bidaf_plugin.readers.hugging_face.cross_encoder import load_reranker
+from bidaf_plugin.text.excerpts import excerpt
 from tests.checkpoints import FAMILIES, TEXT, tiny_checkpoint
 from tests.helpers import bidaf, query
 
@@ -158,3 +161,12 @@ def test_a_teachers_pieces_become_the_students_tokens(checkpoints):
     for token, (start, end) in enumerate(zip(asked.windows[0].starts, asked.windows[0].ends, strict=True)):
         assert p1[token] == pytest.approx(first[pieces.spans[:, 0] == start].sum() * last.sum() / total, rel=1e-3)
         assert p2[token] == pytest.approx(last[pieces.spans[:, 1] == end].sum() * first.sum() / total, rel=1e-3)
+
+
+def test_a_teacher_reads_only_the_sentences_that_an_excerpt_keeps(checkpoints):
+    reader, kept = load_reader(checkpoints["WordPiece"]), "Ida Marsh built the mill. The mill is old."
+    asked = query(QUESTION, kept.replace(". ", ". It rains and rains and rains and rains all year. "))
+    window, _ = excerpt(asked.windows[0], asked.question_rows[0], 0, 1, 11, random.Random(0))
+    assert "rains" not in window.words() and "old" in window.words()
+    cut, typed = _from_checkpoint(reader, [replace(asked, windows=(window,)), query(QUESTION, kept)])
+    assert np.array(cut) == pytest.approx(np.array(typed))

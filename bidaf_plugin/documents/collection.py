@@ -22,8 +22,8 @@ _MAX_STYLE_SHEET_BYTES = 3_000_000
 
 def read_documents(paths: Iterable[str], warn: Warn, selection: Selection = USUAL) -> Iterator[Document]:
     """Each file once. A file that cannot be read is named to `warn`, and the rest go on."""
-    characters = 0
-    for name, document in readable_documents(distinct_files(paths, warn, selection), warn, selection.encoding):
+    characters, names = 0, (name for name, _ in distinct_files(paths, warn, selection))
+    for name, document in readable_documents(names, warn, selection.encoding):
         check_total(name, characters := characters + len(document.text))
         yield document
 
@@ -42,13 +42,14 @@ def check_total(name: str, characters: int) -> None:
     check_limit(f"up to {name} the documents have", characters, "characters", MAX_PASSAGE_CHARACTERS)
 
 
-def distinct_files(paths: Iterable[str], warn: Warn, selection: Selection = USUAL) -> dict[str, str]:
+def distinct_files(paths: Iterable[str], warn: Warn, selection: Selection = USUAL) -> Iterator[tuple[str, str]]:
     """The files of all the paths, each under its first name, with the path that it was found in."""
-    found: dict[str, tuple[str, str]] = {}
+    seen = set()
     for path in paths:
         for name in document_files(path, warn, selection):
-            found.setdefault(os.path.realpath(name), (name, path))
-    return dict(found.values())
+            if (real := os.path.realpath(name)) not in seen:
+                seen.add(real)
+                yield name, path
 
 
 def document_files(

@@ -46,7 +46,7 @@ def entries_of(
     paths: Sequence[str], warn: Warn, selection: Selection, workers: int
 ) -> Generator[tuple[Entry, str], None, None]:
     """For files that are asked once: each one's entry and `path_words`. `warn` is told of those that are skipped."""
-    characters, names = 0, distinct_files(paths, warn, selection)
+    characters, names = 0, dict(distinct_files(paths, warn, selection))
     with closing(read_entries(list(names), selection.encoding, workers)) as entries:
         for entry in entries:
             for message in entry.warnings:

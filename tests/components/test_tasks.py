@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from functools import cache
 
 import pytest
@@ -167,7 +169,9 @@ def test_the_fast_recipe_runs_with_its_teacher(tmp_path):
         "trainer.callbacks.4.cache_folder": str(tmp_path / "cache"),
     }
     weights = load_archive(train("fast_squad", tmp_path / "run", data | short)).model.state_dict()
-    assert not any("bert.layers" in name for name in weights) and (tmp_path / "cache/data.mdb").stat().st_size > 50_000
+    assert not any("bert.layers" in name for name in weights)
+    with closing(sqlite3.connect(tmp_path / "cache/vectors.sqlite")) as cache:
+        assert cache.execute("SELECT sum(length(vectors)) FROM texts").fetchone()[0] > 20_000
 
 
 def test_no_answer_is_learnt_from_a_squad_2_file_and_scored_the_official_way(tmp_path):

@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     selection = Selection.of(**selection_settings(arguments))
     refuse_to_overwrite_documents(arguments.output, paths, selection)
     # Listed before the output is opened, which may lie in one of the folders.
-    names = list(distinct_files(paths, logger.warning, selection))
+    names = [name for name, _ in distinct_files(paths, logger.warning, selection)]
     with streaming(arguments.output) as output:
         for name, document in readable_documents(names, logger.warning, selection.encoding):
             number, warn = 0, partial(logger.warning, "%s: %s", name)

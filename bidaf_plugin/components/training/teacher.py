@@ -21,6 +21,7 @@ from bidaf_plugin.components.training.batch_inputs import LoaderWithInputs
 from bidaf_plugin.components.training.vector_cache import VectorCache, vector_cache_for
 from bidaf_plugin.readers.hugging_face.locating import is_checkpoint, load_transformer
 from bidaf_plugin.readers.hugging_face.span_reader import SpanReader
+from bidaf_plugin.text.tokens import Tokens, is_blank
 
 _Targets = tuple[Sequence[NDArray], Sequence[NDArray]]
 
@@ -80,9 +81,10 @@ def _from_checkpoint(reader: SpanReader, queries: Sequence[Query]) -> Iterator[_
         rows = [np.zeros((2, len(window)), np.float32) for window in query.windows]
         no_answer = 1.0
         for window, p in zip(query.windows, rows, strict=True):
-            for pieces in reader.windows(query.question.text, window.visible_text()):
-                starts, ends = (pieces.spans + window.starts[0]).T
-                tokens = np.searchsorted(window.ends, starts, "right"), np.searchsorted(window.starts, ends) - 1
+            read = _as_read(window)
+            for pieces in reader.windows(query.question.text, read.text):
+                starts, ends = pieces.spans.T
+                tokens = np.searchsorted(read.ends, starts, "right"), np.searchsorted(read.starts, ends) - 1
                 own = np.exp(pieces.log_p)
                 for side in (0, 1):  # A start counts only with an end in the passage, and the other way round.
                     np.add.at(p[side], tokens[side].clip(0, len(window) - 1), own[side] * own[1 - side].sum())
@@ -91,3 +93,12 @@ def _from_checkpoint(reader: SpanReader, queries: Sequence[Query]) -> Iterator[_
         totals = np.concatenate(rows, axis=1).sum(axis=1) + np.float32(1e-30)
         scales = totals[0] / (totals[0] + no_answer) / totals
         yield [p[0] * scales[0] for p in rows], [p[1] * scales[1] for p in rows]
+
+
+def _as_read(window: Tokens) -> Tokens:
+    """Its tokens as a text of their own. The sentences that an excerpt leaves out become one space."""
+    between = (window.text[end:start] for end, start in zip(window.ends, window.starts[1:], strict=False))
+    gaps = ["", *(gap if is_blank(gap) else " " for gap in between)]
+    parts = [gap + word for gap, word in zip(gaps, window.words(), strict=True)]
+    ends = np.cumsum(list(map(len, parts)), dtype=np.int32)
+    return Tokens("".join(parts), ends - (window.ends - window.starts), ends)

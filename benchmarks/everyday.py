@@ -1,0 +1,80 @@
+"""Everyday questions on mail, notices, FAQs, manuals and tables: right answers, and refusals where there is none.
+
+python -m benchmarks.everyday accurate roberta --record
+
+The texts of `everyday_questions.jsonl` are invented, and its questions are model-labelled. They are for reporting:
+neither train nor choose on them. Our models read each text as a Markdown file, with default settings. RoBERTa reads it
+through transformers' pipeline, and abstains by its own rule.
+"""
+
+import argparse
+import json
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from benchmarks import peers
+from benchmarks.process import ROOT
+from bidaf_plugin import Answerer
+
+QUESTIONS = ROOT / "benchmarks/everyday_questions.jsonl"
+RECORD = ROOT / "benchmarks/results/everyday.json"
+# A longer answer leaves the finding to the user.
+_MOST_WORDS = 25
+_PEER_ANSWER_PIECES = 30
+
+
+def read_texts() -> list[dict[str, Any]]:
+    return list(map(json.loads, QUESTIONS.read_text(encoding="utf-8").splitlines()))
+
+
+def is_right(answer: str, expected: Sequence[str]) -> bool:
+    """Whether it holds one of the expected texts, and not as a part of another word or number."""
+    holds = any(re.search(rf"(?<![^\W_]){re.escape(each)}(?!\d)", answer) for each in expected)
+    return holds and len(answer.split()) <= _MOST_WORDS
+
+
+def answers(model: str, texts: Sequence[dict[str, Any]]) -> Iterator[str]:
+    """For each question in order. An abstention is empty."""
+    if model in peers.NAMES:
+        reader = peers.load(model, max_answer_len=_PEER_ANSWER_PIECES, handle_impossible_answer=True)
+        for text in texts:
+            yield from reader([{"question": each["question"], "passage": text["text"]} for each in text["questions"]])
+        return
+    answerer = Answerer.load(model)
+    with tempfile.TemporaryDirectory() as folder:
+        for text in texts:
+            (file := Path(folder, "text.md")).write_text(text["text"], encoding="utf-8")
+            yield from (answerer.ask(each["question"], file)["answer"] for each in text["questions"])
+
+
+def figures(given: Sequence[str], expected: Sequence[Sequence[str]]) -> dict[str, float]:
+    """In percent: the first two of the questions with an answer, and the last of those without."""
+    answerable = [(answer, gold) for answer, gold in zip(given, expected, strict=True) if gold]
+    shares = {
+        "right": mean(is_right(*each) for each in answerable),
+        "wrongly_refused": mean(not answer for answer, _ in answerable),
+        "rightly_refused": mean(not answer for answer, gold in zip(given, expected, strict=True) if not gold),
+    }
+    return {name: round(100 * share, 1) for name, share in shares.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("models", nargs="+", help=f"as for --model, or one of {', '.join(peers.NAMES)}")
+    parser.add_argument("--record", action="store_true", help=f"write the figures into {RECORD.name}")
+    arguments = parser.parse_args()
+    texts = read_texts()
+    expected = [each["expected"] for text in texts for each in text["questions"]]
+    found = {model: figures(list(answers(model, texts)), expected) for model in arguments.models}
+    print(json.dumps(found, indent=1))
+    if arguments.record:
+        earlier = json.loads(RECORD.read_bytes()) if RECORD.exists() else {}
+        RECORD.write_text(json.dumps(earlier | found, indent=1) + "\n", encoding="ascii")
+
+
+if __name__ == "__main__":
+    main()
