@@ -5,6 +5,9 @@ python -m benchmarks.everyday accurate roberta --record
 The texts of `everyday_questions.jsonl` are invented, and its questions are model-labelled. They are for reporting:
 neither train nor choose on them. Our models read each text as a Markdown file, with default settings. RoBERTa reads it
 through transformers' pipeline, and abstains by its own rule.
+
+The texts of `recipes/written/` were written apart from these, but by the same kind of model. Their topics and wordings
+are alike, so this check flatters a reader that was trained on them.
 """
 
 import argparse

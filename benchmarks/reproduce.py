@@ -6,7 +6,6 @@ Run again, it recovers from the last checkpoint. The record goes into benchmarks
 """
 
 import argparse
-import gzip
 import hashlib
 import json
 import re
@@ -19,6 +18,7 @@ import torch
 from cached_path import cached_path
 
 from benchmarks.process import ALLENNLP, BIDAF, ROOT, processor, run
+from benchmarks.records import PREDICTIONS, RESULTS, write_packed
 from bidaf_plugin.app.reports.run_history import read_history
 from bidaf_plugin.components.training.runs import evaluate
 from bidaf_plugin.corpora.predictions import read_predictions
@@ -47,8 +47,7 @@ def score(folder: Path, data: str, questions: int | None, record_folder: Path) -
         data = str(first)
     evaluate(folder / "model.tar.gz", data, folder / "predictions.jsonl")
     answers = read_predictions(str(folder / "predictions.jsonl"))
-    kept = record_folder / "predictions.json.gz"
-    kept.write_bytes(gzip.compress(json.dumps(answers, sort_keys=True).encode(), mtime=0))
+    write_packed(kept := record_folder / PREDICTIONS, answers)
     return json.loads(run(BIDAF, "score", data, kept).output)
 
 
@@ -60,7 +59,7 @@ def main() -> None:
     parser.add_argument("--trained-at", metavar="COMMIT", help="only record a run that this commit's code finished")
     parser.add_argument("--test", help="for a task without spans: the questions to score, in place of validation's")
     arguments = parser.parse_args()
-    folder, record_folder = ROOT / "runs" / arguments.name, ROOT / "benchmarks/results" / arguments.name
+    folder, record_folder = ROOT / "runs" / arguments.name, RESULTS / arguments.name
     commit = arguments.trained_at or run("git", "describe", "--always", "--dirty").output.strip()
 
     start = "--recover" if any(folder.glob("model_state_*.th")) else "--force"

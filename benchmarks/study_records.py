@@ -7,13 +7,13 @@ Without --study, the table and the plot come from the records alone. A study wit
 """
 
 import argparse
-import gzip
 import json
 import re
 from pathlib import Path
 from typing import Any
 
 from benchmarks.process import ROOT, processor, run
+from benchmarks.records import RESULTS, write_packed
 from benchmarks.reproduce import describe_file
 from bidaf_plugin.app.reports.run_history import read_history
 from bidaf_plugin.app.study.results import Results, plot, table
@@ -35,8 +35,7 @@ def write_record(folder: Path, commit: str, target: Path) -> None:
         record |= {"data": data, "seed": config["random_seed"], "cpu_minutes": epochs[-1]["cpu_minutes"]}
         record |= {"epochs": epochs, "evaluated_config": config}
     target.mkdir(parents=True)
-    answers = json.dumps(read_predictions(str(folder / PREDICTIONS)), sort_keys=True)
-    (target / "predictions.json.gz").write_bytes(gzip.compress(answers.encode(), mtime=0))
+    write_packed(target / "predictions.json.gz", read_predictions(str(folder / PREDICTIONS)))
     (target / "run.json").write_text(json.dumps(record, indent=1) + "\n", encoding="ascii")
 
 
@@ -57,7 +56,7 @@ def main() -> None:
     parser.add_argument("--commit", default="HEAD", help="of the code that ran the study")
     parser.add_argument("--name", default=PAGE.stem, help="of the records' folder")
     arguments = parser.parse_args()
-    records = ROOT / "benchmarks/results" / arguments.name
+    records = RESULTS / arguments.name
     for result in arguments.study.glob(f"*/{RESULT}") if arguments.study else ():
         if not (target := records / result.parent.name).exists():
             write_record(result.parent, run("git", "rev-parse", "--short", arguments.commit).output.strip(), target)

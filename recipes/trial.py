@@ -1,4 +1,4 @@
-"""A short run of the quick BiDAF recipe for each seed, scored on held-out training articles.
+"""A short run of the quick recipe for each seed, scored on held-out training articles.
 
 python -m recipes.held_out train-v1.1.json runs/split
 python -m recipes.trial runs/split glove.6B.100d.txt -o '{"trainer.bfloat16": false}'
@@ -32,19 +32,11 @@ def settings(split: Path, vectors: Path, questions: int) -> dict[str, Any]:
     }
 
 
-def held_out_f1(overrides: dict[str, Any], seed: int) -> float:
+def held_out_f1(config: str, overrides: dict[str, Any], seed: int) -> float:
     """In percent, after one `allennlp train`."""
     seeds = dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), seed)
     with tempfile.TemporaryDirectory() as folder:
-        run(
-            ALLENNLP,
-            "train",
-            "experiments/bidaf_quick_squad.jsonnet",
-            "-s",
-            folder,
-            "-o",
-            json.dumps(overrides | seeds),
-        )
+        run(ALLENNLP, "train", config, "-s", folder, "-o", json.dumps(overrides | seeds))
         return 100 * json.loads(Path(folder, "metrics.json").read_bytes())["validation_f1"]
 
 
@@ -52,6 +44,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("split", type=Path, help="the folder that recipes.held_out wrote")
     parser.add_argument("vectors", type=Path, help="word vectors in GloVe's format")
+    parser.add_argument("--config", default="experiments/bidaf_quick_squad.jsonnet")
     parser.add_argument("--questions", type=int, default=20_000)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("-o", "--overrides", type=json.loads, default={}, help="a JSON object, as for allennlp train")
@@ -59,7 +52,7 @@ def main() -> None:
     overrides = settings(arguments.split.resolve(), arguments.vectors.resolve(), arguments.questions)
     scores = []
     for seed in arguments.seeds:
-        scores.append(held_out_f1(overrides | arguments.overrides, seed))
+        scores.append(held_out_f1(arguments.config, overrides | arguments.overrides, seed))
         print(f"seed {seed}: {scores[-1]:.1f} F1", flush=True)
     print(f"mean: {statistics.mean(scores):.1f} F1")
 

@@ -1,0 +1,48 @@
+"""Adds the files of the accurate model's third stage to the folder that `recipes.accurate_data` wrote.
+
+python -m recipes.everyday_data runs/accurate-data
+
+`pairs.json` has SQuAD's questions beside their unanswerable twins. `written.json` has the English questions of
+`recipes/written/`, on each text both as typed and as a document's reader gives it. Some texts are held out.
+"""
+
+import argparse
+import random
+from itertools import chain
+from pathlib import Path
+
+from recipes.minimal_pairs import minimal_pairs
+from recipes.squad_files import Asked, read, write
+from recipes.written_questions import FOLDER, read_written
+
+_PAIRS = 20_000
+_HELD_OUT_EVERY = 16
+# In each form. They are few beside SQuAD's, and the only ones of their kind.
+_COPIES = 2
+
+
+def is_held_out(asked: Asked) -> bool:
+    return int(asked.title.rpartition("-")[2]) % _HELD_OUT_EVERY == 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    folder, chance = parser.parse_args().folder, random.Random(0)
+    pairs = list(minimal_pairs(read(folder / "squad_1.json"), chance))
+    write(folder / "pairs.json", chain.from_iterable(chance.sample(pairs, min(_PAIRS, len(pairs)))))
+
+    files = [each for each in sorted(FOLDER.glob("*.txt")) if not each.name.startswith("chinese")]
+    typed, displayed = ([asked for each in files for asked in read_written(each, form)] for form in (False, True))
+    write(folder / "held_out_written.json", filter(is_held_out, displayed))
+    copies = (
+        each._replace(record=each.record | {"id": f"{each.record['id']}-{number}"})
+        for number, questions in enumerate([typed, displayed] * _COPIES)
+        for each in questions
+        if not is_held_out(each)
+    )
+    write(folder / "written.json", copies)
+
+
+if __name__ == "__main__":
+    main()
