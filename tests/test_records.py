@@ -87,3 +87,10 @@ def test_the_collections_table_agrees_with_its_record():
     paired = json.loads((ROOT / "benchmarks/results/real_questions_beside_peer.json").read_bytes())
     expected = [paired[system][name]["right_file"] for name in paired["product"] for system in ("product", "peer")]
     assert list(map(float, re.findall(r"[\d.]+", beside_peer))) == expected
+
+
+def test_the_everyday_table_agrees_with_its_record():
+    record = json.loads((ROOT / "benchmarks/results/everyday.json").read_bytes())
+    shown = scores_in("docs/models.md", r"(?m)^\| `?(accurate|RoBERTa)`? \| ([\d.]+)% \| ([\d.]+)% \|$")
+    recorded = [(name, str(each["right"]), str(each["rightly_refused"])) for name, each in record.items()]
+    assert [(name.lower(), *figures) for name, *figures in shown] == recorded
