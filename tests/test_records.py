@@ -9,11 +9,13 @@ from statistics import mean
 import pytest
 from allennlp.common.params import with_overrides
 
+from benchmarks.ensemble import voted
+from benchmarks.records import PREDICTIONS, RESULTS, read_packed, read_record
 from benchmarks.tables import PAGES, minutes_to, with_current_tables
 from bidaf_plugin.app.study.variants import VARIANTS
 from tests.helpers import ROOT, config
 
-RECORDS = sorted(ROOT.glob("benchmarks/results/*/run.json"))
+RECORDS = sorted(set(RESULTS.glob("*/run.json")) - {RESULTS / "ensemble/run.json"})
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -94,3 +96,10 @@ def test_the_everyday_table_agrees_with_its_record():
     shown = scores_in("docs/models.md", r"(?m)^\| `?(accurate|RoBERTa)`? \| ([\d.]+)% \| ([\d.]+)% \|$")
     recorded = [(name, str(each["right"]), str(each["rightly_refused"])) for name, each in record.items()]
     assert [(name.lower(), *figures) for name, *figures in shown] == recorded
+
+
+def test_the_ensembles_record_is_the_vote_of_its_members_records():
+    record, answers = read_record("ensemble"), read_packed(RESULTS / "ensemble" / PREDICTIONS)
+    assert answers == voted(record["members"]) != read_packed(RESULTS / "bidaf_bundled" / PREDICTIONS)
+    assert len({read_record(name)["seed"]["pytorch_seed"] for name in record["members"]}) == len(record["members"])
+    assert scores_in("docs/results.md", r"An ensemble.*\*\*([\d.]+)\*\*") == [f"{record['scores']['f1']:.1f}"]
