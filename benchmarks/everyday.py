@@ -21,10 +21,11 @@ from typing import Any
 
 from benchmarks import peers
 from benchmarks.process import ROOT
+from benchmarks.records import RESULTS, add_figures
 from bidaf_plugin import Answerer
 
 QUESTIONS = ROOT / "benchmarks/everyday_questions.jsonl"
-RECORD = ROOT / "benchmarks/results/everyday.json"
+RECORD = RESULTS / "everyday.json"
 # A longer answer leaves the finding to the user.
 _MOST_WORDS = 25
 _PEER_ANSWER_PIECES = 30
@@ -75,8 +76,7 @@ def main() -> None:
     found = {model: figures(list(answers(model, texts)), expected) for model in arguments.models}
     print(json.dumps(found, indent=1))
     if arguments.record:
-        earlier = json.loads(RECORD.read_bytes()) if RECORD.exists() else {}
-        RECORD.write_text(json.dumps(earlier | found, indent=1) + "\n", encoding="ascii")
+        add_figures(RECORD, found)
 
 
 if __name__ == "__main__":

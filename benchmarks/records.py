@@ -22,3 +22,10 @@ def read_packed(path: Path) -> Any:
 def write_packed(path: Path, value: Any) -> None:
     """Without a date, so that the same value gives the same bytes."""
     path.write_bytes(gzip.compress(json.dumps(value, sort_keys=True).encode(), mtime=0))
+
+
+def add_figures(path: Path, figures: dict[str, Any]) -> None:
+    """To a JSON file. Its other keys stay."""
+    path.parent.mkdir(exist_ok=True)
+    earlier = json.loads(path.read_bytes()) if path.exists() else {}
+    path.write_text(json.dumps(earlier | figures, indent=1) + "\n", encoding="ascii")

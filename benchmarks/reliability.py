@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from benchmarks.accuracy import scored_answers
 from benchmarks.collection import evenly
+from benchmarks.records import add_figures
 from bidaf_plugin.app.reports.plotting import drawing
 from bidaf_plugin.corpora.formats import read_examples
 
@@ -53,9 +54,7 @@ def main() -> None:
         }
         print(file.stem, json.dumps(figures), f"mean score {answers[:, 0].mean():.2f}", flush=True)
         if arguments.record:
-            RECORDS.mkdir(exist_ok=True)
-            earlier = json.loads(record.read_bytes()) if record.exists() else {}
-            record.write_text(json.dumps(earlier | {file.stem: figures}, indent=1) + "\n", encoding="ascii")
+            add_figures(record, {file.stem: figures})
     if arguments.plot:
         with drawing(arguments.plot, (4.5, 4)) as figure:
             axes = figure.subplots()

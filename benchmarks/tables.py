@@ -5,12 +5,12 @@ python -m benchmarks.tables
 A table stands between the comments `<!-- table: NAME -->` and `<!-- end of table -->`.
 """
 
-import json
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from benchmarks.process import ROOT
+from benchmarks.records import read_record
 
 PAGES = ("README.md", "README.zh.md", "docs/results.md")
 _TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end of table -->)", re.DOTALL)
@@ -31,8 +31,7 @@ PAPERS = {
 
 
 def records() -> dict[Paper, dict[str, Any]]:
-    paths = {paper: ROOT / "benchmarks/results" / name / "run.json" for name, paper in PAPERS.items()}
-    return {paper: json.loads(path.read_bytes()) for paper, path in paths.items() if path.exists()}
+    return {paper: read_record(name) for name, paper in PAPERS.items()}
 
 
 def minutes_to(f1: float, record: dict[str, Any]) -> str:

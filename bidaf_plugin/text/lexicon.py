@@ -106,7 +106,7 @@ class Lexicon:
         )
 
     def _record(self, stem_letters: int, word: str) -> bytes:
-        """The word's shape, match keys and pieces. One look-up for all three is much of a small model's speed."""
+        """The word's shape, match keys and pieces. Together they take one look-up in a cache."""
         is_year = len(word) == 4 and word.isdigit()
         shape = word[:1].isupper(), len(word) > 1 and word.isupper(), word[:1].isdigit(), is_year
         keys = map(match_key, (word, word.lower(), word[:stem_letters].lower()))
