@@ -12,8 +12,8 @@ from itertools import chain
 from pathlib import Path
 
 from recipes.minimal_pairs import minimal_pairs
-from recipes.squad_files import Asked, read, write
-from recipes.written_questions import FOLDER, read_written
+from recipes.squad_files import Asked, read, repeated, write
+from recipes.written_questions import FOLDER, in_both_forms, read_written
 
 _PAIRS = 20_000
 _HELD_OUT_EVERY = 16
@@ -33,15 +33,9 @@ def main() -> None:
     write(folder / "pairs.json", chain.from_iterable(chance.sample(pairs, min(_PAIRS, len(pairs)))))
 
     files = [each for each in sorted(FOLDER.glob("*.txt")) if not each.name.startswith("chinese")]
-    typed, displayed = ([asked for each in files for asked in read_written(each, form)] for form in (False, True))
-    write(folder / "held_out_written.json", filter(is_held_out, displayed))
-    copies = (
-        each._replace(record=each.record | {"id": f"{each.record['id']}-{number}"})
-        for number, questions in enumerate([typed, displayed] * _COPIES)
-        for each in questions
-        if not is_held_out(each)
-    )
-    write(folder / "written.json", copies)
+    write(folder / "held_out_written.json", (x for each in files for x in read_written(each, True) if is_held_out(x)))
+    trained = [asked for each in files for asked in in_both_forms(each) if not is_held_out(asked)]
+    write(folder / "written.json", repeated(trained, _COPIES))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 
 from bidaf_plugin.documents.citation import SENTENCE_BREAK
 from bidaf_plugin.text.stop_words import STOP_WORDS
-from recipes.squad_files import Asked
+from recipes.squad_files import Asked, unanswerable
 
 # A name inside a sentence, a number, and the noun that ends a phrase after "the". Each comes with the word before it.
 _SWAPPABLE = re.compile(
@@ -33,9 +33,8 @@ def minimal_pairs(questions: Sequence[Asked], chance: random.Random) -> Iterator
                 pools[slot].add(text[start:end])
         for asked in article:
             removes = chance.random() < _WITHOUT_THE_SENTENCE
-            if twin := _without_the_sentence(asked) if removes else _swapped(asked, pools, chance):
-                unanswerable = {"id": f"{asked.record['id']}-twin", "answers": [], "is_impossible": True}
-                yield asked, twin._replace(record=twin.record | unanswerable)
+            if twin := without_the_sentence(asked) if removes else _swapped(asked, pools, chance):
+                yield asked, unanswerable(twin, "twin")
 
 
 def _swappable(text: str) -> Iterator[tuple[_Slot, tuple[int, int]]]:
@@ -52,7 +51,8 @@ def _answers_sentence(asked: Asked) -> slice:
     return slice(touched[0][0], touched[-1][1])
 
 
-def _without_the_sentence(asked: Asked) -> Asked | None:
+def without_the_sentence(asked: Asked) -> Asked | None:
+    """The question on what is left of its passage, unless that still has the answer's words."""
     sentence = _answers_sentence(asked)
     rest = (asked.passage[: sentence.start] + asked.passage[sentence.stop :]).strip()
     is_gone = rest and asked.record["answers"][0]["text"].lower() not in rest.lower()

@@ -41,10 +41,20 @@ def write(path: Path, questions: Iterable[Asked]) -> None:
     print(f"{path.name}: {len(ordered):,} questions, {unanswerable:,} unanswerable")
 
 
+def unanswerable(asked: Asked, suffix: str) -> Asked:
+    changes = {"id": f"{asked.record['id']}-{suffix}", "answers": [], "is_impossible": True}
+    return asked._replace(record=asked.record | changes)
+
+
+def repeated(questions: list[Asked], times: int) -> Iterator[Asked]:
+    """Each copy has an id of its own."""
+    for number, asked in enumerate(questions * times):
+        yield asked._replace(record=asked.record | {"id": f"{asked.record['id']}-{number}"})
+
+
 def on_wrong_articles(questions: list[Asked], share: float, chance: random.Random) -> Iterator[Asked]:
     """That share of the questions, each on a passage of another article, where it has no answer."""
     for asked in chance.sample(questions, round(share * len(questions))):
         other = chance.choice(questions)
         if other.title != asked.title and not any(each["text"] in other.passage for each in asked.record["answers"]):
-            record = {"id": f"{asked.record['id']}-elsewhere", "answers": [], "is_impossible": True}
-            yield other._replace(record=asked.record | record)
+            yield unanswerable(other._replace(record=asked.record), "elsewhere")

@@ -7,21 +7,30 @@ import pytest
 from benchmarks.everyday import figures, is_right, read_texts
 from recipes.minimal_pairs import minimal_pairs
 from recipes.squad_files import Asked
-from recipes.written_questions import FOLDER, faults, read_written
+from recipes.written_questions import FOLDER, faults, in_both_forms, on_passages, read_written
 
 WRITTEN = sorted(FOLDER.glob("*.txt"))
 
 
 @pytest.mark.parametrize("path", WRITTEN, ids=lambda path: path.stem)
 def test_every_written_answer_is_in_its_text(path):
-    assert not list(faults(path))
+    assert not list(faults(in_both_forms(path)))
 
 
 def test_an_answer_that_is_not_in_its_text_is_named(tmp_path):
     (path := tmp_path / "a.txt").write_text(
         "===\nBy **Ida**.\n???\nWho? | Ida\nWhen?\nWho else? | Tom\nHow? | **Ida**\n"
     )
-    assert [fault.split("'")[1] for fault in faults(path)] == ["Tom", "Tom", "**Ida**"]
+    assert [fault.split("'")[1] for fault in faults(in_both_forms(path))] == ["Tom", "Tom", "**Ida**"]
+
+
+def test_questions_on_another_files_passages_find_them_by_title(tmp_path):
+    (path := tmp_path / "a.txt").write_text("===\nMill\n???\nWho? | Ida\nWhen?\n")
+    data = [Asked("Dam", "By Tom.", {}), Asked("Mill", "By Ida.", {})]
+    found = [(*each[:2], each.record["answers"]) for each in on_passages(path, data)]
+    assert found == [("Mill", "By Ida.", [{"text": "Ida"}]), ("Mill", "By Ida.", [])]
+    with pytest.raises(ValueError, match="no passage has the title 'Mill'"):
+        list(on_passages(path, data[:1]))
 
 
 def test_no_sentence_of_the_everyday_check_is_trained_on():
