@@ -44,7 +44,7 @@ def test_training_with_loader_workers(tmp_path, loader):
 
 @pytest.mark.parametrize("count, tokens", [(1, 10), (1, 90_000), (60, 600), (60, 24_000), (7, 50_000)])
 def test_parts_cover_the_batch_once(count, tokens):
-    parts = split_evenly(count, tokens)
+    parts = split_evenly(count, tokens, 5_500)
     assert [index for part in parts for index in part] == list(range(count)) and all(parts)
     assert max(map(len, parts)) == 1 or max(map(len, parts)) * tokens / count < 7_500
 

@@ -18,14 +18,12 @@ from bidaf_plugin.nn.dropout import dropout_seed
 from bidaf_plugin.nn.kernels.products import bfloat16_products, in_bfloat16
 
 _WORKERS = 2
-# Padded passage tokens in one part. This, and not the batch size, bounds the memory.
-_PART_TOKENS = 5_500
 
 
-def split_evenly(count: int, tokens: int) -> list[range]:
+def split_evenly(count: int, tokens: int, part_tokens: int) -> list[range]:
     """`count` questions with `tokens` in all, as a number of parts that keeps every worker busy."""
     workers = min(_WORKERS, torch.get_num_threads())
-    parts = min(count, workers * -(-tokens // (workers * _PART_TOKENS)))
+    parts = min(count, workers * -(-tokens // (workers * part_tokens)))
     return [range(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
 
 
@@ -56,7 +54,7 @@ def parallel_step(model: Any, batch: dict[str, Any]) -> dict[str, Any]:
             outputs = model.loss_and_answers(batch_size=batch_size, **(batch if len(parts) == 1 else batch | own))
         return outputs, torch.autograd.grad(outputs["loss"], parameters, allow_unused=True)
 
-    parts = split_evenly(len(queries), len(passage.rows) * passage.tokens.shape[1])
+    parts = split_evenly(len(queries), len(passage.rows) * passage.tokens.shape[1], model.body.part_tokens)
     seeds = torch.randint(2**31, (len(parts),)).tolist()
     outputs, gradients = zip(*_pool(torch.get_num_threads()).map(run, parts, seeds), strict=True)
     loss = _KnownGradients.apply(sum(each.pop("loss").detach() for each in outputs), gradients, *parameters)

@@ -16,6 +16,8 @@ class Body(torch.nn.Module, Registrable):
     """
 
     default_implementation = "separate"
+    # The padded passage tokens that a CPU thread trains on at once. This, and not the batch size, bounds the memory.
+    part_tokens = 5_500
 
     def get_feature_dim(self) -> int:
         """The width of G."""

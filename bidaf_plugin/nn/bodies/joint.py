@@ -33,6 +33,8 @@ class JointBody(Body):
     Without one, `self_attention` (B, T, J) is how each passage word shares its attention among the question's words.
     """
 
+    part_tokens = 1_000  # Twelve layers keep about 1 MB of activations for each.
+
     def __init__(self, width: int, template: Template, interaction: Optional[Lazy[Interaction]] = None) -> None:
         super().__init__()
         self._width, self._template = width, template
