@@ -1,5 +1,7 @@
 """Records which script and language a model is trained on, so that it can warn of text in another."""
 
+from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from allennlp.training import TrainerCallback
@@ -8,18 +10,27 @@ from bidaf_plugin.components.data.vocabulary_notes import LANGUAGE, SCRIPT, save
 from bidaf_plugin.text.languages import language_of
 from bidaf_plugin.text.scripts import main_script
 
+# The sample of each batch.
+_PASSAGES, _CHARACTERS = 8, 600
+_DETECTORS: dict[str, Callable[[str], str | None]] = {SCRIPT: main_script, LANGUAGE: language_of}
+
 
 class LanguageRecord(TrainerCallback):
-    """Detects them in the first batch. A pretrained vocabulary says little about the training text."""
+    """Those of most of the first epoch's passages. A pretrained vocabulary says little about the training text."""
 
     def on_start(self, trainer: Any, *_: Any, **__: Any) -> None:
         trainer.model.warns_of_language = False  # It is about to learn the language, whichever that is.
+        self._votes: dict[str, Counter[str]] = {SCRIPT: Counter(), LANGUAGE: Counter()}
+        self._saved: dict[str, str] = {}
 
     def on_batch(self, trainer: Any, *batch: Any, is_training: bool, **_: Any) -> None:  # type: ignore[override]
-        inputs, *_outputs, epoch, number = batch
-        if is_training and (epoch, number) == (0, 1):
-            text = " ".join(window.visible_text() for query in inputs[0]["queries"] for window in query.windows)
-            if script := main_script(text):
-                save_note(self.serialization_dir, SCRIPT, script)
-            if language := language_of(text):
-                save_note(self.serialization_dir, LANGUAGE, language)
+        inputs, *_outputs, epoch, _number = batch
+        if not is_training or epoch:
+            return
+        texts = [query.windows[0].visible_text()[:_CHARACTERS] for query in inputs[0]["queries"][:_PASSAGES]]
+        for name, detect in _DETECTORS.items():
+            self._votes[name].update(filter(None, map(detect, texts)))
+            for leader, _count in self._votes[name].most_common(1):
+                if self._saved.get(name) != leader:
+                    self._saved[name] = leader
+                    save_note(self.serialization_dir, name, leader)
