@@ -1,7 +1,7 @@
 """Makes a trained run one of the package's models: an archive, and an int8 export that shares its large matrices.
 
 python -m recipes.bundle runs/chinese chinese -o '{"model.threshold": 0.1, "model.head.max_answer_tokens": 128}'
-python -m recipes.bundle runs/match_lstm_sequence models/match_lstm.tar.gz --in-bytes
+python -m recipes.bundle runs/match_lstm_small models/match_lstm.tar.gz --in-bytes
 
 A path in place of the name gets the archive alone.
 """

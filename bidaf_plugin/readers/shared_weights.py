@@ -1,5 +1,6 @@
 """Lets a bundled export leave out the large matrices that the archive beside it holds, so that each is stored once.
 
+A bundled reranker's matrices are near to a reader's, so it stores the differences, which compress far better.
 `weights.th` is a zip with one member for each tensor's raw bytes, so they can be read without torch.
 """
 
@@ -50,7 +51,7 @@ def read_tensors(archive: Path) -> dict[str, bytes]:
 def cut(graph: bytes, tensors: Mapping[str, bytes], rows: Mapping[str, int]) -> tuple[bytes, list[Gap]]:
     """The graph without those of the tensors in `rows` that it has, as they are or transposed."""
     found = (
-        Gap(graph.find(_laid_out(tensors[member], each)), member, each) for member in rows for each in (0, rows[member])
+        Gap(graph.find(laid_out(tensors[member], each)), member, each) for member in rows for each in (0, rows[member])
     )
     parts, gaps, position = [], [], 0
     for gap in sorted(found):
@@ -66,10 +67,21 @@ def restored(graph: bytes, gaps: Iterable[Sequence], tensors: Mapping[str, bytes
     rest, whole = io.BytesIO(graph), io.BytesIO()
     for offset, member, rows in gaps:
         whole.write(rest.read(offset - whole.tell()))
-        whole.write(_laid_out(tensors[member], rows))
+        whole.write(laid_out(tensors[member], rows))
     whole.write(rest.read())
     return whole.getvalue()
 
 
-def _laid_out(tensor: bytes, rows: int) -> bytes:
+def with_added(graph: bytes, places: Iterable[Sequence], tensors: Mapping[str, bytes], sign: int = 1) -> bytes:
+    """Each tensor is added to the bytes at its place, a `Gap`, or taken from them. Sums wrap, so nothing is lost."""
+    content = np.frombuffer(graph, np.int8).copy()
+    for offset, member, rows in places:
+        content[offset : offset + len(tensors[member])] += sign * np.frombuffer(
+            laid_out(tensors[member], rows), np.int8
+        )
+    return content.tobytes()
+
+
+def laid_out(tensor: bytes, rows: int) -> bytes:
+    """As a graph holds it: see `Gap`."""
     return np.frombuffer(tensor, np.int8).reshape(rows, -1).T.tobytes() if rows else tensor

@@ -61,7 +61,7 @@ class Lexicon:
             self._splitter = Tokenizer(models.WordPiece(dict(pieces), unk_token=_UNKNOWN_PIECE))
             self._splitter.normalizer = normalizers.BertNormalizer()
             self._splitter.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-        self._folds = FOLDED in pieces
+        self._folds = self._splitter is not None and self._splitter.token_to_id(FOLDED) is not None
         if self._folds:  # Fine-tuning adds words as its data writes them.
             self._words = {fold(word): number for word, number in words.items()} | dict(words)
         self._entry: Callable[[str], str] = vocabulary_entry

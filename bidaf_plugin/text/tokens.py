@@ -1,17 +1,18 @@
-"""Tokens with exact character offsets, and one token for each Chinese character."""
+"""Tokens with exact character offsets. A Chinese character is a token, except to the `chinese` tokenizer."""
 
 import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaf_plugin.text.folding import fold
+from bidaf_plugin.text.chinese_words import word_lengths
+from bidaf_plugin.text.folding import HAN_CHARACTER, fold
 
 # Han ideographs and radicals, kana, and the punctuation written with them. Their words are not separated by spaces.
 UNSPACED = (
@@ -29,6 +30,7 @@ _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u00ad])"
 _SIMPLE_TOKEN = re.compile(
     rf"\d{{1,20}}(?:[.,]\d{{1,20}}){{1,8}}|{_LETTER}{{1,{_LONGEST_CHUNK}}}|['’]s\b|[^{_BLANK}]",
 )
+_HAN_OR_SIMPLE_TOKEN = re.compile(f"({HAN_CHARACTER.pattern}{{1,{_LONGEST_CHUNK}}})|{_SIMPLE_TOKEN.pattern}")
 STEM_LETTERS = 5
 ENTITY = re.compile(r"@entity\d+")
 PLACEHOLDER = "@placeholder"
@@ -88,6 +90,11 @@ def _spacy_spans(text: str, chunks: re.Pattern[str]) -> Iterator[tuple[int, int]
             position += length
 
 
+def _chinese_spans(text: str) -> Iterator[tuple[int, int]]:
+    for found in _HAN_OR_SIMPLE_TOKEN.finditer(text):
+        yield from pairwise(accumulate(word_lengths(found[1]), initial=found.start())) if found[1] else [found.span()]
+
+
 TOKENIZERS: dict[str, Callable[[str], Iterator[tuple[int, int]]]] = {
     # Typeset apostrophes split as typed ones do.
     "spacy": lambda text: _spacy_spans(text.replace("’", "'"), _CHUNK),
@@ -95,6 +102,8 @@ TOKENIZERS: dict[str, Callable[[str], Iterator[tuple[int, int]]]] = {
     "plain_spacy": lambda text: _spacy_spans(text, _PLAIN_CHUNK),
     # Numbers, runs of letters, 's, and each other character alone. It needs no time to start.
     "simple": lambda text: map(re.Match.span, _SIMPLE_TOKEN.finditer(text)),
+    # The same, with Chinese in words.
+    "chinese": _chinese_spans,
     "cloze": lambda text: map(re.Match.span, _CLOZE_TOKEN.finditer(text)),
 }
 

@@ -37,6 +37,11 @@ def test_every_tokenizer_keeps_every_visible_character_in_order(text, tokenizer)
     assert "".join(tokenize(text, tokenizer).words()) == "".join(each for each in text if not is_blank(each))
 
 
+@pytest.mark.parametrize("words", ["他 | 1963 | 年 | 的 | 夏天 | 在 | 北京 | 学习 | SQL | 。", "學習 | 𠀀 | 𠀁 | 歷史"])
+def test_chinese_words_in_either_script_and_unknown_characters_alone(words):
+    assert tokenize(words.replace(" | ", ""), "chinese").words() == words.split(" | ")
+
+
 def test_the_simple_tokens():
     words = "Ida | 's | café | cost | $ | 1,902.50 | in | 北 | 京 | .".split(" | ")
     assert tokenize("Ida's café cost $1,902.50 in 北京.", "simple").words() == words

@@ -1,11 +1,13 @@
 """A tokenizer and a network, and the file that `bidaf export` writes for them.
 
 The file is a zip of `model.json`, `tokenizer.json` and `network.onnx`.
+A bundled reranker's graph is stored as its difference from the archive beside it: see `shared_weights`.
 """
 
 import json
 import re
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -16,6 +18,7 @@ from tokenizers import Tokenizer
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.onnx_graph import Graph
 from bidaf_plugin.readers.exported import open_export, write_export
+from bidaf_plugin.readers.shared_weights import Gap, read_tensors, with_added
 
 FORMAT = "bidaf-plugin-transformer"
 FORMAT_VERSION = 1
@@ -64,8 +67,12 @@ class Transformer(NamedTuple):
         offsets = tokenizer.encode(encodable(question), add_special_tokens=False).offsets
         return encodable(question)[: offsets[most - 1][1] if offsets[most:] else None]
 
-    def save(self, path: Path, graph: bytes, precision: str) -> None:
-        header = {"format": FORMAT, "format_version": FORMAT_VERSION, "precision": precision}
+    def save(self, path: Path, graph: bytes, precision: str, near: tuple[Path, Sequence[Gap]] | None = None) -> None:
+        """`near` is an archive, and the places in the graph that are to be stored as differences from its tensors."""
+        header: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION, "precision": precision}
+        if near:
+            header["shared"] = {"archive": near[0].name, "places": near[1], "crc32": zlib.crc32(graph)}
+            graph = with_added(graph, near[1], read_tensors(near[0]), sign=-1)
         settings = json.dumps(header | self.settings._asdict(), indent=2)
         write_export(path, {"model.json": settings, "tokenizer.json": self.tokenizer_json, "network.onnx": graph})
 
@@ -77,7 +84,12 @@ class Transformer(NamedTuple):
             if stored["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{path}: has format {stored['format_version']}, which needs a newer bidaf-plugin")
             settings = Settings(**{key: stored[key] for key in Settings._fields if key in stored})
-            return cls(settings, file.read("tokenizer.json").decode(), onnx_network(file.read("network.onnx")))
+            graph = file.read("network.onnx")
+            if shared := stored.get("shared"):
+                graph = with_added(graph, shared["places"], read_tensors(path.with_name(shared["archive"])))
+                if zlib.crc32(graph) != shared["crc32"]:
+                    raise InputError(f"{path}: was not made from the {shared['archive']} beside it")
+            return cls(settings, file.read("tokenizer.json").decode(), onnx_network(graph))
 
 
 def onnx_network(content: bytes) -> Callable[[dict[str, NDArray]], NDArray]:
