@@ -17,7 +17,8 @@ from tests.helpers import ROOT, allennlp, bidaf, executable
 PAGES = sorted(path.relative_to(ROOT).as_posix() for path in [*ROOT.glob("*.md"), *ROOT.glob("[dm]*s/*.md")])
 # The commands that are only parsed, and why. Nor are those of `pip`, `make`, `curl` and `python -m` run.
 NOT_RUN = {
-    r"_squad|v1\.1\.json|babi-data|MCTest|RACE/|cmrc|experiments/(accurate|chinese_joint)|cloze-data|cloze_cnn": "needs a real corpus",
+    r"_squad|v1\.1\.json|babi-data|MCTest|RACE/|cmrc|cloze-data|cloze_cnn": "needs a real corpus",
+    r"experiments/(accurate|chinese_joint)": "needs the files that a recipe writes",
     r"chinese-training|theirs|converted": "needs the user's own files",
     r"hf://": "downloads a model; test_hugging_face.py has local ones",
     r"bidaf (serve|mcp)": "runs until it is stopped; test_server.py and test_team.py start it",
