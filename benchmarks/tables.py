@@ -27,6 +27,7 @@ PAPERS = {
     "bidaf": Paper("BiDAF", "BiDAF", 67.7, 77.3),
     "match_lstm": Paper("Match-LSTM, boundary", "Match-LSTM（边界模型）", 63.0, 72.7),
     "match_lstm_sequence": Paper("Match-LSTM, sequence", "Match-LSTM（序列模型）", 54.4, 68.2),
+    "r_net": Paper("R-Net", "R-Net", 71.1, 79.5),
 }
 
 
