@@ -103,3 +103,11 @@ def test_the_ensembles_record_is_the_vote_of_its_members_records():
     assert answers == voted(record["members"]) != read_packed(RESULTS / "bidaf_bundled" / PREDICTIONS)
     assert len({read_record(name)["seed"]["pytorch_seed"] for name in record["members"]}) == len(record["members"])
     assert scores_in("docs/results.md", r"An ensemble.*\*\*([\d.]+)\*\*") == [f"{record['scores']['f1']:.1f}"]
+
+
+def test_the_worth_of_query_to_context_attention_agrees_with_the_records():
+    without = read_record("bidaf_no_query_to_context")["scores"]["f1"]
+    worth = mean(read_record(name)["scores"]["f1"] for name in read_record("ensemble")["members"]) - without
+    assert scores_in("docs/study.md", r"That run scores \*\*([\d.]+)\*\*") == [f"{without:.1f}"]
+    for page in ("README.md", "README.zh.md"):
+        assert scores_in(page, r"([\d.]+) F1[^]]*\]\(docs/study.md#query-to-context") == [f"{worth:.1f}"]
