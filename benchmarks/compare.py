@@ -7,10 +7,8 @@ The interval is for these very runs: it does not cover the spread between seeds.
 
 import argparse
 
-import numpy as np
-
 from benchmarks.records import PREDICTIONS, RESULTS
-from bidaf_plugin.app.study.bootstrap import interval
+from bidaf_plugin.app.study.bootstrap import interval, paired_differences
 from bidaf_plugin.app.study.runs import f1_by_question
 from bidaf_plugin.corpora.formats import read_examples
 
@@ -25,7 +23,7 @@ def main() -> None:
     own, *others = (
         f1_by_question(RESULTS / each / PREDICTIONS, examples) for each in (arguments.run, *arguments.others)
     )
-    differences = own - np.mean(others, axis=0)
+    differences = paired_differences([own], others)
     low, high = interval(differences)
     print(f"{differences.mean():+.2f} F1, with a 95% interval of {low:+.2f} to {high:+.2f}")
 

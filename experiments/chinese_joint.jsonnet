@@ -1,7 +1,7 @@
 // A joint reader for Chinese, on the transformer of `recipes.chinese_base` and the files of `recipes.chinese_joint_data`.
 (import 'accurate.jsonnet') + {
   bert:: 'runs/chinese-base',
-  data:: 'runs/chinese-data',
+  data:: 'runs/chinese-joint-data',
   // Most of CMRC's passages fit one window.
   windows:: { tokenizer: 'chinese', tokens: 380, overlap: 120 },
   excerpt_tokens:: [40, 40, 48, 48, 56, 56, 64, 72, 72, 96, 96, 160],

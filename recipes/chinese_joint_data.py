@@ -1,6 +1,6 @@
 """Writes the training files of the joint Chinese reader, and held-out files for choosing its recipe.
 
-python -m recipes.chinese_joint_data cmrc2018-train.json cmrc2018-trial.json runs/accurate-data runs/chinese-data
+python -m recipes.chinese_joint_data cmrc2018-train.json cmrc2018-trial.json runs/accurate-data runs/chinese-joint-data
 
 CMRC's answers are mostly clauses. Short answers come from the model-labelled questions of `recipes/written/`, and from
 the English files of `recipes.accurate_data` and `recipes.everyday_data`. A run is one pass, so the files set the mix.

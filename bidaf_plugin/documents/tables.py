@@ -1,22 +1,28 @@
 """What a table says: which rows are its title, its headings and its groups, and what each value belongs to."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from typing import NamedTuple
+
+from bidaf_plugin.documents.cell_shapes import (
+    LONGEST_LABEL,
+    has_only_values,
+    heads_values,
+    is_data,
+    looks_like_header,
+    shape,
+    usual_shapes,
+)
 
 # A heading is repeated in every row or answer below it, so a longer one is cut there.
 LONGEST_HEADING = 200
 # The `column` of the value that names a row's group.
 GROUP = -1
-_LONGEST_LABEL = 40
 _LONGEST_GROUP = 80
 _ROWS_COMPARED = 20
 _MOST_ROWS_ABOVE = 30
-_VALUE = re.compile(r"\W{0,3}\d")
-_YEAR = re.compile(r"\b(?:1[89]|20)\d\d\b(?![.,]\d)")
 TOTAL = re.compile(r"(?i)(?:grand )?total|合计|总计")
 
 
@@ -99,15 +105,6 @@ def statements(rows: Sequence[Row], has_header: bool = False) -> Iterator[tuple[
             yield line.row, [Value(GROUP, "", group)] * bool(group and not is_total(index)) + _values(line, headings)
 
 
-def looks_like_header(cells: Sequence[str], below: Sequence[Sequence[str]] = ()) -> bool:
-    """Whether an unmarked row holds column headings. With two columns it is more often a label and its value."""
-    if len(cells) < 3 or any(cell.endswith((":", "：")) for cell in cells):
-        return False
-    are_labels = all(0 < len(cell) <= _LONGEST_LABEL for cell in cells[1:])
-    has_values = any(_shape(cell) not in ("", "Y") for cell in cells[1:])
-    return are_labels and not _is_data(cells, below) and (not has_values or _heads_values(cells, below))
-
-
 def _written_out(rows: Sequence[Row]) -> list[_Line]:
     """Without empty rows and columns."""
     used = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell and isinstance(cell, str)})
@@ -124,35 +121,6 @@ def _written_out(rows: Sequence[Row]) -> list[_Line]:
             lines.append(_Line(texts, own, row._replace(is_apart=True) if is_apart else row))
         above, is_apart = texts, not own
     return lines
-
-
-def _shape(cell: str) -> str:
-    """'$9' for any price in dollars and 'Y' for a year. Empty for text that is no value."""
-    if not _VALUE.match(cell):
-        return ""
-    return re.sub(r"[-−+]?\d[\d.,\s]*", "9", _YEAR.sub("Y", cell[:_LONGEST_LABEL])).removesuffix("s")
-
-
-def _usual_shapes(rows: Sequence[Sequence[str]]) -> list[str]:
-    """For each column. It is empty unless most of the column's texts are values."""
-    counts = (Counter(map(_shape, filter(None, column))) for column in zip_longest(*rows, fillvalue=""))
-    return [max(filter(None, each), key=each.__getitem__) if 2 * each[""] < each.total() else "" for each in counts]
-
-
-def _is_data(cells: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
-    """Whether it has a value like those of the other rows."""
-    return any(usual and _shape(cell) == usual for cell, usual in zip(cells, _usual_shapes(others), strict=False))
-
-
-def _heads_values(cells: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
-    """Whether it has text of another kind over every column of values, and there is such a column."""
-    over = [cell for cell, usual in zip(cells, _usual_shapes(others), strict=False) if usual]
-    return any(over) and all(any(map(str.isalnum, cell)) for cell in over[1:]) and not _is_data(cells, others)
-
-
-def _has_only_values(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether some column has a value in every row."""
-    return any(all(map(_shape, column)) for column in zip(*rows, strict=True))
 
 
 def _banners(lines: Sequence[_Line]) -> set[int]:
@@ -179,7 +147,7 @@ def _banners(lines: Sequence[_Line]) -> set[int]:
         )
 
     def is_title(n: int) -> bool:
-        return n + 2 < len(lines) and _heads_values(lines[n + 1].texts, [lines[n + 2].texts])
+        return n + 2 < len(lines) and heads_values(lines[n + 1].texts, [lines[n + 2].texts])
 
     return set(filter(is_banner, single))
 
@@ -222,12 +190,12 @@ def _headers(lines: Sequence[_Line], banners: set[int], has_header: bool) -> dic
             if is_narrow and not line.row.is_header and line.own[0] == 0 and Merged.LEFT not in line.row.cells:
                 continue  # Such as a sheet's "Printed, 2 May".
             is_likely = has_header or (line.is_bold and not all(each.is_bold for each in lines[index : index + 3]))
-            is_likely = is_likely and not line.texts[0].endswith((":", "：")) and not _is_data(line.texts, below)
+            is_likely = is_likely and not line.texts[0].endswith((":", "：")) and not is_data(line.texts, below)
             is_header = line.row.is_header or is_likely or height(index) > 1 or looks_like_header(line.texts, below)
         else:
             is_marked = line.row.is_header and not lines[-1].row.is_header
-            is_new = len(line.own) > 1 and not any(map(_shape, line.texts[1:])) and _heads_values(line.texts, below)
-            is_styled_alike = line.is_bold and follows_gap and not any(map(_shape, line.texts))
+            is_new = len(line.own) > 1 and not any(map(shape, line.texts[1:])) and heads_values(line.texts, below)
+            is_styled_alike = line.is_bold and follows_gap and not any(map(shape, line.texts))
             is_header = is_marked or is_repeat or is_styled_alike or (is_new and (follows_gap or line.is_bold))
         if is_header:
             headers[index], last = height(index), line
@@ -238,17 +206,17 @@ def _headers(lines: Sequence[_Line], banners: set[int], has_header: bool) -> dic
 
 def _subdivides(upper: _Line, lower: _Line, below: Sequence[Sequence[str]]) -> bool:
     """Whether `lower` has headings for the parts of a heading in `upper` that spans columns."""
-    shapes = _usual_shapes(below)
-    if shapes and all(n and shapes[n] and len(lower.texts[n]) < 12 and not _shape(lower.texts[n]) for n in lower.own):
+    shapes = usual_shapes(below)
+    if shapes and all(n and shapes[n] and len(lower.texts[n]) < 12 and not shape(lower.texts[n]) for n in lower.own):
         return True  # A row of units.
     is_merged = any(upper.merged(column) is Merged.LEFT and upper.texts[column] for column in lower.own)
     # A format without merged cells leaves them empty.
     has_gaps = any(not upper.texts[column] and column > upper.own[0] for column in lower.own)
-    if _is_data(lower.texts, below) or not (is_merged or (has_gaps and _heads_values(lower.texts, below))):
+    if is_data(lower.texts, below) or not (is_merged or (has_gaps and heads_values(lower.texts, below))):
         return False
     next_is_free = {n for n in upper.own if n + 1 < len(upper.texts) and n + 1 not in upper.own}
     alone = [column for column in upper.own if column not in next_is_free]
-    return lower.is_bold or not set(alone) & set(lower.own) or _heads_values(lower.texts, below)
+    return lower.is_bold or not set(alone) & set(lower.own) or heads_values(lower.texts, below)
 
 
 def _headings(header: Sequence[_Line], body: Sequence[_Line]) -> tuple[list[str], str]:
@@ -282,12 +250,12 @@ def _side_by_side(lines: Sequence[_Line], has_header: bool) -> list[tuple[Row, s
     labels = range(0, width, 2)
     has_titles = len(lines) > 2 and lines[0].own == list(labels)
     below = [line.texts for line in lines[2 : 2 + _ROWS_COMPARED]]
-    if has_titles and below[1:] and _heads_values(lines[1].texts, below) and _has_only_values(below):
+    if has_titles and below[1:] and heads_values(lines[1].texts, below) and has_only_values(below):
         return []  # Two rows of headings.
     body = lines[has_titles:]
     rows = [line for line in body if len(line.own) > 1]
     names = [line.texts[column] for line in rows for column in labels if line.texts[column]]
-    if not names or any(len(name) > _LONGEST_LABEL or _shape(name) for name in names):
+    if not names or any(len(name) > LONGEST_LABEL or shape(name) for name in names):
         return []
     is_marked = all(name.endswith((":", "：")) for name in names) or all(
         set(line.own) & set(line.row.strong) == set(line.own) & set(labels) for line in rows

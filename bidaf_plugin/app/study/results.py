@@ -5,11 +5,9 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-import numpy as np
-
 from bidaf_plugin.app.output import write_text
 from bidaf_plugin.app.reports.plotting import drawing, printable
-from bidaf_plugin.app.study.bootstrap import interval
+from bidaf_plugin.app.study.bootstrap import interval, paired_differences
 from bidaf_plugin.app.study.variants import FULL, VARIANTS, Variant
 
 TABLE, PLOT = "results.md", "results.png"
@@ -63,9 +61,8 @@ def table(results: Results) -> str:
 
 
 def _paired_interval(runs: list[dict[str, Any]], full: list[dict[str, Any]]) -> str:
-    """Over the dev questions, for these very seeds. It does not cover the spread between seeds."""
-    ours, theirs = (np.mean([run["f1_by_question"] for run in each], axis=0) for each in (runs, full))
-    return " to ".join(map(_signed, interval(ours - theirs)))
+    ours, theirs = ([run["f1_by_question"] for run in each] for each in (runs, full))
+    return " to ".join(map(_signed, interval(paired_differences(ours, theirs))))
 
 
 def _signed(difference: float) -> str:

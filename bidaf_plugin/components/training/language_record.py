@@ -21,7 +21,6 @@ class LanguageRecord(TrainerCallback):
     def on_start(self, trainer: Any, *_: Any, **__: Any) -> None:
         trainer.model.warns_of_language = False  # It is about to learn the language, whichever that is.
         self._votes: dict[str, Counter[str]] = {SCRIPT: Counter(), LANGUAGE: Counter()}
-        self._saved: dict[str, str] = {}
 
     def on_batch(self, trainer: Any, *batch: Any, is_training: bool, **_: Any) -> None:  # type: ignore[override]
         inputs, *_outputs, epoch, _number = batch
@@ -29,8 +28,10 @@ class LanguageRecord(TrainerCallback):
             return
         texts = [query.windows[0].visible_text()[:_CHARACTERS] for query in inputs[0]["queries"][:_PASSAGES]]
         for name, detect in _DETECTORS.items():
+            before = self._leader(name)
             self._votes[name].update(filter(None, map(detect, texts)))
-            for leader, _count in self._votes[name].most_common(1):
-                if self._saved.get(name) != leader:
-                    self._saved[name] = leader
-                    save_note(self.serialization_dir, name, leader)
+            if (leader := self._leader(name)) and leader != before:
+                save_note(self.serialization_dir, name, leader)
+
+    def _leader(self, name: str) -> str | None:
+        return next((leader for leader, _count in self._votes[name].most_common(1)), None)

@@ -7,9 +7,9 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from bidaf_plugin.documents.builder import Outline
+from bidaf_plugin.documents.cell_shapes import looks_like_header
 from bidaf_plugin.documents.characters import LABEL, LIST_MARKER, LOOKALIKE, Hyphenation, is_unspaced, usual_form
 from bidaf_plugin.documents.document import LINE_END, Block, BlockKind, Cell, Document, DocumentFormat, File
-from bidaf_plugin.documents.tables import looks_like_header
 from bidaf_plugin.limits import MAX_PASSAGE_CHARACTERS, check_limit
 from bidaf_plugin.text.tokens import UNSPACED
 
