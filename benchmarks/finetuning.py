@@ -63,10 +63,11 @@ def main() -> None:
         config = folder.with_suffix(".jsonnet")
         config.write_text(f"(import {json.dumps(str(CONFIG))}) {{{hidden}}} + {json.dumps(settings)}")
         before = sum(os.times()[2:4])
-        run(ALLENNLP, "train", config, "-s", folder, "--force")
+        gigabytes = run(ALLENNLP, "train", config, "-s", folder, "--force").megabytes / 1000
         minutes = (sum(os.times()[2:4]) - before) / 60
         print(run(BIDAF, "export", folder, "--int8").output, end="")
-        print(f"{folder.name} labels: {f1(folder / 'model.onnx.zip')} after {minutes:.1f} CPU minutes", flush=True)
+        cost = f"{minutes:.1f} CPU minutes in {gigabytes:.1f} GB"
+        print(f"{folder.name} labels: {f1(folder / 'model.onnx.zip')} after {cost}", flush=True)
 
 
 if __name__ == "__main__":

@@ -22,9 +22,14 @@ local separate = (import 'modern.libsonnet') + labels + {
 };
 
 local joint = (import 'joint.libsonnet') + labels + {
+  frozen_layers:: 5,
+  // It takes many steps to unlearn SQuAD's short answers. On excerpts they are cheap, and need little memory.
+  data_loader+: { type: 'bidaf-plugin-excerpts', tokens: [64, 64, 64, 96] },
+  // Validation reads up to six whole windows for each question.
+  validation_data_loader: { batch_size: 2 },
   // A quarter of the passage is too little for long answers, so every layer reads all of it.
   model+: { no_answer_threshold: 0.5, body+: { token_dropping+: { share: 1 } } },
-  trainer+: { num_epochs: 2, optimizer+: { lr: 0.0001, parameter_groups: [[['.'], { fused: true }]] } },
+  trainer+: { num_epochs: 4, optimizer+: { lr: 0.0002 }, learning_rate_scheduler+: { warmup_steps: 10 } },
 };
 
 separate + {
@@ -33,6 +38,9 @@ separate + {
   batch_size:: if $.joint then 8 else super.batch_size,
   local own = joint { base:: $.base, batch_size:: $.batch_size, windows:: $.windows },
   windows:: if $.joint then joint.windows else super.windows,
+  dataset_reader+: if $.joint then { distractors+: { beside: 1 } } else {},
+  data_loader: if $.joint then own.data_loader else super.data_loader,
+  validation_data_loader: if $.joint then own.validation_data_loader else super.validation_data_loader,
   datasets_for_vocab_creation: if $.joint then [] else super.datasets_for_vocab_creation,
   vocabulary: if $.joint then own.vocabulary else super.vocabulary,
   model: if $.joint then own.model else super.model,

@@ -56,7 +56,12 @@ def parallel_step(model: Any, batch: dict[str, Any]) -> dict[str, Any]:
 
     parts = split_evenly(len(queries), len(passage.rows) * passage.tokens.shape[1], model.body.part_tokens)
     seeds = torch.randint(2**31, (len(parts),)).tolist()
-    outputs, gradients = zip(*_pool(torch.get_num_threads()).map(run, parts, seeds), strict=True)
+    outputs: list[dict[str, Any]] = []
+    gradients: list[Tensor | None] = [None] * len(parameters)
+    # Added up as they come, since each part's gradients are as large as the model.
+    for of_part, part_gradients in _pool(torch.get_num_threads()).map(run, parts, seeds):
+        outputs.append(of_part)
+        gradients = list(map(_sum, gradients, part_gradients))
     loss = _KnownGradients.apply(sum(each.pop("loss").detach() for each in outputs), gradients, *parameters)
     joined: dict[str, Any] = {key: list(chain.from_iterable(each[key] for each in outputs)) for key in outputs[0]}
     model.metrics.add(queries, joined)
@@ -65,19 +70,22 @@ def parallel_step(model: Any, batch: dict[str, Any]) -> dict[str, Any]:
     return joined | {"loss": loss}
 
 
+def _sum(total: Tensor | None, gradient: Tensor | None) -> Tensor | None:
+    """A part has no gradient for a weight that it did not use."""
+    if total is None or gradient is None:
+        return gradient if total is None else total
+    return total + gradient
+
+
 class _KnownGradients(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, loss: Tensor, gradients: Sequence[Sequence[Tensor | None]], *parameters: Tensor) -> Tensor:
+    def forward(ctx: Any, loss: Tensor, gradients: Sequence[Tensor | None], *parameters: Tensor) -> Tensor:
         ctx.gradients = gradients
         return loss.clone()
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
-        totals = []
-        for by_part in zip(*ctx.gradients, strict=True):
-            found = [gradient for gradient in by_part if gradient is not None]
-            totals.append(sum(found[1:], found[0]) * d_loss if found else None)
-        return None, None, *totals
+        return None, None, *(None if gradient is None else gradient * d_loss for gradient in ctx.gradients)
 
 
 @cache
