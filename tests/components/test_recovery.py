@@ -14,7 +14,8 @@ import torch
 
 from bidaf_plugin.components.training import trainer
 from bidaf_plugin.components.training.trainer import AnsweringTrainer
-from tests.helpers import quick_on_fixtures, train
+from bidaf_plugin.readers.bundled import archive_path
+from tests.helpers import allennlp, config, quick_on_fixtures, train
 
 SHORT = {
     "dataset_reader.max_instances": 24,
@@ -152,3 +153,17 @@ def test_recovering_a_finished_run_writes_its_cut_archive_and_last_best_weights_
     (folder / "model.tar.gz").write_bytes(b"\x1f\x8b")
     assert train("small", folder, SHORT, "--recover").stat().st_size > 1000
     assert_same_run(folder, unbroken)
+
+
+def test_a_fine_tuning_run_recovers_after_its_base_has_been_replaced(tmp_path):
+    base = shutil.copy(archive_path("fast"), tmp_path / "base.tar.gz")
+    settings = config("finetune", f"{{base:: '{base}', bert_layers:: 0}}") | {"validation_data_path": None}
+    settings["dataset_reader"]["max_instances"] = 8
+    settings["data_loader"]["batch_sampler"]["batch_size"] = 4
+    settings["trainer"]["checkpointer"]["keep_most_recent_by_count"] = None
+    (file := tmp_path / "config.json").write_text(json.dumps(settings))
+    allennlp("train", file, "-s", unbroken := tmp_path / "unbroken")
+    run = shutil.copytree(unbroken, tmp_path / "run", ignore=shutil.ignore_patterns("*_e[23]_*", "best.th", "*.gz"))
+    shutil.copy(archive_path("accurate"), base)
+    allennlp("train", file, "-s", run, "--recover")
+    torch.testing.assert_close(torch.load(run / "best.th"), torch.load(unbroken / "best.th"), rtol=0, atol=0)

@@ -20,7 +20,7 @@ from bidaf_plugin.components.models.answering_model import AnsweringModel
 from bidaf_plugin.components.models.losses import LOSSES, by_question, gold_tokens
 from bidaf_plugin.components.models.metrics import Accuracy, Outputs, SpanMetrics
 from bidaf_plugin.components.models.span_loss import selection_loss
-from bidaf_plugin.components.models.warm_start import take_weights
+from bidaf_plugin.components.models.warm_start import recovered_run, take_weights
 from bidaf_plugin.errors import InputError
 from bidaf_plugin.nn.bodies.body import Body
 from bidaf_plugin.nn.embedding.texts import Texts
@@ -56,6 +56,7 @@ class SingleModel(AnsweringModel):
         format_version: int = 1,
         threshold: float = DEFAULT_THRESHOLD,
         no_answer_threshold: float = 1.0,
+        serialization_dir: str | None = None,
     ) -> None:
         super().__init__(vocab, format_version, regularizer)
         if not 0 <= threshold <= 1:
@@ -73,7 +74,7 @@ class SingleModel(AnsweringModel):
         ):
             self.task = replace(self.task, words=tuple(word for word in words if not word.startswith("@@")))
         self.metrics = SpanMetrics() if self.task.answers_with_spans else Accuracy()
-        if pretrained_file is not None:
+        if pretrained_file is not None and not recovered_run(serialization_dir):
             take_weights(self, pretrained_file)
         if initializer is not None:
             initializer(self)

@@ -2,9 +2,12 @@
 
 import logging
 from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any, Optional
 
 import torch
+from allennlp.common.util import is_distributed
 from allennlp.data import Instance, Vocabulary
 from allennlp.nn import Initializer
 
@@ -20,10 +23,15 @@ class ExtendedVocabulary(Vocabulary):
 
     @classmethod
     def from_base(
-        cls, instances: Iterable[Instance], base: str, min_count: Optional[dict[str, int]] = None
+        cls,
+        instances: Iterable[Instance],
+        base: str,
+        min_count: Optional[dict[str, int]] = None,
+        serialization_dir: str | None = None,
     ) -> Vocabulary:
         """The base's words and pieces under their old ids, then the new data's words."""
-        with unpacked(base_name(base)) as folder:
+        run = recovered_run(serialization_dir)
+        with nullcontext(run) if run else unpacked(base_name(base)) as folder:
             return Vocabulary.from_files_and_instances(instances, str(folder / "vocabulary"), min_count=min_count or {})
 
 
@@ -41,6 +49,17 @@ class BaseInitializer(Initializer):
         tensor.data.copy_(weight)
 
 
+def recovered_run(serialization_dir: str | None) -> Path | None:
+    """The run's folder, if it has a checkpoint. It then needs nothing of its base, which an upgrade may have replaced.
+
+    Several nodes may have no checkpoint in common, and start again.
+    """
+    if serialization_dir is None or is_distributed():
+        return None
+    folder = Path(serialization_dir)
+    return folder if any(folder.glob("model_state_*.th")) else None
+
+
 def take_weights(model: torch.nn.Module, base: str) -> None:
     """Copies each weight of the base that the model also has. An embedding table may have grown."""
     with unpacked(base_name(base)) as folder:
@@ -50,7 +69,8 @@ def take_weights(model: torch.nn.Module, base: str) -> None:
     own = model.state_dict()
     # Without its values a frozen part would stay zero for ever.
     if missing := [name for name, _ in model.named_buffers() if name in own and name not in weights]:
-        raise InputError(f"{base} has no {missing[0]}; give the config its base's `bert_layers` (0 for 'fast')")
+        advice = "set `joint` if it derives from 'accurate', and `bert_layers` to 0 if from 'fast'"
+        raise InputError(f"{base} has no {missing[0]}, so the config is not of its kind; {advice}")
     for name in own.keys() & weights.keys():
         place = own[name][: len(weights[name])] if name.endswith("words.weight") else own[name]
         if place.shape != weights[name].shape:
