@@ -41,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file")
     parser.add_argument("--labels", type=int, nargs="+", default=[None], help="by default all that are not held out")
-    parser.add_argument("--base", default="balanced")
+    parser.add_argument("--base", default="accurate")
     parser.add_argument("--held-out", type=int, default=1000)
     parser.add_argument("--output", type=Path, required=True)
     arguments = parser.parse_args()

@@ -1,7 +1,5 @@
-// Fine-tunes a bundled model on your own labels. For another, set base to 'accurate', 'fast' or 'chinese'.
+// Fine-tunes a bundled model on your own labels. For another, set base to 'chinese', 'balanced' or 'fast'.
 local labels = {
-  base:: 'balanced',
-  batch_size:: 16,
   train_data_path: 'fixtures/own_labels/train.csv',
   validation_data_path: 'fixtures/own_labels/dev.csv',
   dataset_reader+: { distractors: { beside: 0.5, alone: 0.1 } },
@@ -11,6 +9,7 @@ local labels = {
 };
 
 local separate = (import 'modern.libsonnet') + labels + {
+  batch_size:: 16,
   chinese:: $.base == 'chinese',
   bert_layers:: if $.base == 'fast' then 0 else super.bert_layers,
   datasets_for_vocab_creation: ['train'],
@@ -28,12 +27,13 @@ local joint = (import 'joint.libsonnet') + labels + {
   // Validation reads up to six whole windows for each question.
   validation_data_loader: { batch_size: 2 },
   // A quarter of the passage is too little for long answers, so every layer reads all of it.
-  model+: { no_answer_threshold: 0.5, body+: { token_dropping+: { share: 1 } } },
+  model+: { body+: { token_dropping+: { share: 1 } } },
   trainer+: { num_epochs: 4, optimizer+: { lr: 0.0002 }, learning_rate_scheduler+: { warmup_steps: 10 } },
 };
 
 separate + {
-  // Set this if the base is an archive of accurate.jsonnet, which reads question and passage together.
+  base:: 'accurate',
+  // Set this if the base is an archive that reads question and passage together.
   joint:: $.base == 'accurate',
   batch_size:: if $.joint then 8 else super.batch_size,
   local own = joint { base:: $.base, batch_size:: $.batch_size, windows:: $.windows },

@@ -65,6 +65,13 @@ def train(experiment, folder, overrides, *flags):
     return folder / "model.tar.gz"
 
 
+def finetune(folder, settings, overrides):
+    """`settings` are the hidden fields, which overrides cannot reach."""
+    (file := folder.with_suffix(".json")).write_text(json.dumps(config("finetune", settings)))
+    allennlp("train", file, "-s", folder, "-o", json.dumps(overrides))
+    return folder / "model.tar.gz"
+
+
 def config(experiment, override="{}"):
     path = json.dumps(str(ROOT / f"experiments/{experiment}.jsonnet"))
     return json.loads(_jsonnet.evaluate_snippet("test", f"(import {path}) + {override}"))

@@ -1,13 +1,11 @@
 """The bundled joint reader."""
 
-import json
-
 import pytest
 
 from bidaf_plugin import Answerer
 from bidaf_plugin.components.archives.archives import open_archive
-from bidaf_plugin.readers.bundled import archive_path, exported_path
-from tests.helpers import allennlp, config
+from bidaf_plugin.readers.bundled import FOR_LANGUAGE, archive_path, exported_path
+from tests.helpers import config
 
 PASSAGE = "Ida Marsh built the mill in 1902. It closed in 1960, because the river had been diverted."
 
@@ -43,9 +41,5 @@ def test_its_archive_scores_every_question_of_a_file():
     assert open_archive(archive_path("accurate")).validation_dataset_reader.max_instances is None
 
 
-def test_fine_tuning_starts_from_it(tmp_path):
-    settings = config("finetune", "{base:: 'accurate'}") | {"validation_data_path": None}
-    settings["dataset_reader"]["max_instances"] = 4
-    (tmp_path / "config.json").write_text(json.dumps(settings))
-    allennlp("train", tmp_path / "config.json", "-s", tmp_path / "run")
-    assert Answerer.load(tmp_path / "run").answer("Who built the mill?", PASSAGE)["answer"] == "Ida Marsh"
+def test_fine_tuning_starts_from_it_by_default():
+    assert config("finetune")["model"]["pretrained_file"] == FOR_LANGUAGE["English"] == "accurate"

@@ -13,7 +13,7 @@ from bidaf_plugin.readers.backend import NetworkOutput
 from bidaf_plugin.readers.bundled import archive_path
 from bidaf_plugin.readers.exported import ExportedModel
 from bidaf_plugin.text.lexicon import Lexicon
-from tests.helpers import DEV, ROOT, TINY, assert_export_agrees, bidaf, train
+from tests.helpers import DEV, ROOT, TINY, assert_export_agrees, bidaf, finetune, train
 
 QUESTIONS = [record | {"top_k": 2} for _, record in read_questions(DEV)][:30]
 QUESTIONS.append({"question": "Who built it?", "passages": ["It rains. " * 200, "Ida built it."], "attention": True})
@@ -90,10 +90,9 @@ def test_an_ensemble_of_unlike_members_exports(tmp_path, capsys):
 
 def test_the_threshold_and_the_script_are_the_models_own(tmp_path, capsys):
     # The base's vocabulary is English, and the training text is not.
-    overrides = {"vocabulary.base": "fast", "model.pretrained_file": "fast", "model.body.embedder.layers": 0}
-    overrides |= {"train_data_path": "fixtures/chinese/dev.json", "validation_data_path": None}
+    overrides = {"train_data_path": "fixtures/chinese/dev.json", "validation_data_path": None}
     overrides |= {"dataset_reader.max_instances": 4, "trainer.num_epochs": 1, "model.threshold": 1.0}
-    archive = train("finetune", tmp_path / "run", overrides)
+    archive = finetune(tmp_path / "run", "{base:: 'fast'}", overrides)
     for model in (archive, exported(capsys, archive, tmp_path / "a.zip")):
         assert (Answerer.load(model).script, Answerer.load(model).threshold) == ("Chinese", 1)
     assert "No good answer" in bidaf(capsys, "ask", "Who built the mill?", "fixtures/notes.txt", "--model", model)[1]

@@ -19,7 +19,17 @@ from bidaf_plugin import Answerer
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.readers.bundled import archive_path
 from bidaf_plugin.text.tokens import ENTITY
-from tests.helpers import allennlp, assert_export_agrees, bidaf, config, json_lines, record, train, write_squad
+from tests.helpers import (
+    allennlp,
+    assert_export_agrees,
+    bidaf,
+    config,
+    finetune,
+    json_lines,
+    record,
+    train,
+    write_squad,
+)
 
 # The metric, and what the held-out fixtures must reach.
 TASKS = {"cloze": ("accuracy", 0.85), "babi": ("accuracy", 0.85), "choice": ("accuracy", 0.8), "chinese": ("f1", 0.85)}
@@ -31,8 +41,7 @@ def trained(tmp_path_factory):
     @cache
     def archive(task):
         folder = tmp_path_factory.mktemp(task)
-        cached = {"trainer.callbacks.2.folder": str(folder / "cache")} if task == "finetune" else {}
-        return train(task, folder / "run", cached)
+        return train(task, folder / "run", {})
 
     return archive
 
@@ -135,11 +144,15 @@ def test_a_chinese_answer_has_no_inserted_spaces(trained):
     assert answerer.script == "Chinese"
 
 
-def test_fine_tuning_learns_a_word_that_the_base_does_not_know(trained):
+def test_fine_tuning_learns_a_word_that_the_base_does_not_know(tmp_path):
     examples = list(read_examples("fixtures/own_labels/dev.csv"))
-    base = Answerer.load()
-    assert sum(each.score(base.answer(each.question, each.passage)["answer"]).exact_match for each in examples) < 11
-    model = load_archive(trained("finetune")).model
+    tuned = finetune(tmp_path / "run", "{base:: 'balanced'}", {"trainer.callbacks.2.folder": str(tmp_path / "cache")})
+    before, after = (
+        sum(each.score(reader.answer(each.question, each.passage)["answer"]).exact_match for each in examples)
+        for reader in map(Answerer.load, ("balanced", tuned))
+    )
+    assert before < 11 and after >= 0.8 * len(examples)
+    model = load_archive(tuned).model
     vectors, ids = model.body.embedder.words.weight, model.vocab.get_token_to_index_vocabulary()
     assert vectors[ids["zorbit"]].abs().max() > 0
 
@@ -147,8 +160,7 @@ def test_fine_tuning_learns_a_word_that_the_base_does_not_know(trained):
 def test_a_fine_tuned_archive_needs_neither_its_base_nor_the_cache_and_can_be_tuned_again(tmp_path):
     base = shutil.copy(archive_path("fast"), tmp_path / "base.tar.gz")
     for name in ("first", "second"):
-        overrides = {"vocabulary.base": str(base), "model.pretrained_file": str(base), "trainer.num_epochs": 1}
-        tuned = train("finetune", tmp_path / name, overrides | {"model.body.embedder.layers": 0})
+        tuned = finetune(tmp_path / name, f"{{base:: '{base}', bert_layers:: 0}}", {"trainer.num_epochs": 1})
         base.unlink()
         base = tuned
     assert (
@@ -156,9 +168,10 @@ def test_a_fine_tuned_archive_needs_neither_its_base_nor_the_cache_and_can_be_tu
     )
 
 
-def test_a_base_without_the_frozen_layers_is_refused(tmp_path):
-    with pytest.raises(ValueError, match="bert_layers"):
-        train("finetune", tmp_path, {"vocabulary.base": "fast", "model.pretrained_file": "fast"})
+@pytest.mark.parametrize("base, setting", [("fast", "`bert_layers`"), ("accurate", "`joint`")])
+def test_an_archive_of_another_kind_is_refused_with_the_setting_that_it_needs(base, setting, tmp_path):
+    with pytest.raises(ValueError, match=setting):
+        finetune(tmp_path / "run", f"{{base:: '{archive_path(base)}'}}", {})
 
 
 def test_the_fast_recipe_runs_with_its_teacher(tmp_path):
