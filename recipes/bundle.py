@@ -7,7 +7,9 @@ A path in place of the name gets the archive alone.
 """
 
 import argparse
+import gzip
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,8 @@ from bidaf_plugin.readers.bundled import NAMES, archive_path, exported_path
 from bidaf_plugin.readers.exported import ExportedModel, SharedArchive
 from bidaf_plugin.readers.shared_weights import read_tensors
 
+_GZIP = 16 + zlib.MAX_WBITS
+
 
 def write_archive(run: Path, archive: Path, overrides: dict[str, Any], in_bytes: bool) -> None:
     with unpacked(run) as folder:
@@ -32,6 +36,9 @@ def write_archive(run: Path, archive: Path, overrides: dict[str, Any], in_bytes:
         archive_model(folder, WEIGHTS_NAME, archive)
     if in_bytes:
         write_in_bytes(archive, archive)
+    # Weights hardly repeat, so gzip's search for repeats makes the file 3% larger than coding each byte does.
+    packer = zlib.compressobj(wbits=_GZIP, memLevel=9, strategy=zlib.Z_RLE)
+    archive.write_bytes(packer.compress(gzip.decompress(archive.read_bytes())) + packer.flush())
 
 
 def write_thin_export(model: ExportedModel, archive: Path, exported: Path) -> None:

@@ -89,7 +89,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model", choices=NAMES)
     parser.add_argument("data", type=Path, nargs="+", help="files, or folders of collections")
-    parser.add_argument("--unanswerable", type=Path, help="a file whose questions without an answer are used")
+    parser.add_argument("--unanswerable", type=Path, nargs="+", default=[], help="files with unanswerable questions")
     parser.add_argument("--sample", type=int, default=600, help="the most questions to take from each")
     parser.add_argument("--threshold", type=float, default=0.25, help="stored with the weights")
     parser.add_argument(
@@ -125,11 +125,9 @@ def main() -> None:
             [replace(each, passage=other, labels=()) for each, other in misplaced if each.labels[0].text not in other],
         ),
     }
-    if arguments.unanswerable:
-        kinds["no answer"] = (
-            unanswerable_share,
-            [each for each in examples_of(arguments.unanswerable) if not each.labels],
-        )
+    for path in arguments.unanswerable:
+        unanswerable = [each for each in examples_of(path) if not each.labels]
+        kinds[f"no answer in {path.name}"] = unanswerable_share / len(arguments.unanswerable), unanswerable
     fields = field_questions(CHINESE if reader.traits.script == "Chinese" else ENGLISH, random.Random(0))
     kinds["a table or a form"] = _FIELDS, list(islice(fields, arguments.sample // 3))
     with remembered(Path(f"runs/calibrate-{arguments.model}.pickle")) as memory:
