@@ -37,7 +37,8 @@ def test_a_record_is_of_todays_config_and_of_its_last_epoch(path):
     assert record["scores"]["f1"] == pytest.approx(100 * record["epochs"][-1]["validation_f1"], abs=0.03)
     answers = json.loads(gzip.decompress(path.with_name("predictions.json.gz").read_bytes()))
     # CMRC's trial set, a part of the held-out training articles, or SQuAD's dev set.
-    questions = {"chinese": 1_002, "accurate": 300}.get(experiment.partition("_")[0], 10_570)
+    whole = 1_002 if experiment.startswith("chinese") else 10_570
+    questions = {"chinese_joint": 150}.get(experiment, 300 if experiment.startswith("accurate") else whole)
     assert len(answers) == record["scores"]["total"] == questions and record["scores"]["missing"] == 0
 
 
