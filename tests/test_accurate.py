@@ -5,7 +5,7 @@ import pytest
 from bidaf_plugin import Answerer
 from bidaf_plugin.components.archives.archives import open_archive
 from bidaf_plugin.readers.bundled import FOR_LANGUAGE, archive_path, exported_path
-from tests.helpers import config
+from tests.helpers import config, train
 
 PASSAGE = "Ida Marsh built the mill in 1902. It closed in 1960, because the river had been diverted."
 
@@ -41,5 +41,7 @@ def test_its_archive_scores_every_question_of_a_file():
     assert open_archive(archive_path("accurate")).validation_dataset_reader.max_instances is None
 
 
-def test_fine_tuning_starts_from_it_by_default():
+def test_fine_tuning_starts_from_it_by_default(tmp_path):
     assert config("finetune")["model"]["pretrained_file"] == FOR_LANGUAGE["English"] == "accurate"
+    tuned = train("finetune", tmp_path / "run", {"validation_data_path": None, "dataset_reader.max_instances": 4})
+    assert Answerer.load(tuned).answer("Who built the mill?", PASSAGE)["answer"] == "Ida Marsh"

@@ -147,11 +147,11 @@ def test_a_chinese_answer_has_no_inserted_spaces(trained):
 def test_fine_tuning_learns_a_word_that_the_base_does_not_know(tmp_path):
     examples = list(read_examples("fixtures/own_labels/dev.csv"))
     tuned = finetune(tmp_path / "run", "{base:: 'balanced'}", {"trainer.callbacks.2.folder": str(tmp_path / "cache")})
-    before, after = (
+    default, before, after = (
         sum(each.score(reader.answer(each.question, each.passage)["answer"]).exact_match for each in examples)
-        for reader in map(Answerer.load, ("balanced", tuned))
+        for reader in map(Answerer.load, ("auto", "balanced", tuned))
     )
-    assert before < 11 and after >= 0.8 * len(examples)
+    assert default < 11 and before < 11 and after >= 0.8 * len(examples)
     model = load_archive(tuned).model
     vectors, ids = model.body.embedder.words.weight, model.vocab.get_token_to_index_vocabulary()
     assert vectors[ids["zorbit"]].abs().max() > 0
