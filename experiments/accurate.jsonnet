@@ -2,7 +2,7 @@
 (import 'joint.libsonnet') + {
   bert:: if $.base == null then 'cross-encoder/ms-marco-MiniLM-L12-v2' else null,
   data:: 'runs/accurate-data',
-  // A model to distil from, such as 'hf://deepset/roberta-base-squad2'. On a CPU that would triple the time.
+  // A model to distil from, such as 'hf://deepset/roberta-base-squad2'. On a CPU its int8 export is faster.
   teacher:: null,
   // Read at most this many questions from each file.
   questions:: null,

@@ -9,10 +9,11 @@ classes are of one size. The few natural questions are written twice, typed diff
 import argparse
 import random
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from recipes.held_out import is_held_out
-from recipes.squad_files import on_wrong_articles, read, write
+from recipes.squad_files import Asked, on_wrong_articles, read, write
 
 # Shares of the questions.
 _WITHOUT_QUESTION_MARK = 0.25
@@ -21,16 +22,21 @@ _ON_A_WRONG_ARTICLE = 0.04
 _NATURAL_HELD_OUT = 0.1
 
 
-def as_typed(question: str, chance: random.Random) -> str:
+def as_typed(question: str, chance: random.Random, with_typo: float) -> str:
     """As in a search box: at times without the question mark, or with a letter dropped, doubled or swapped."""
     if chance.random() < _WITHOUT_QUESTION_MARK:
         question = question.rstrip("? ") or question
-    if chance.random() < _WITH_TYPO and (words := list(re.finditer("[A-Za-z]{5,}", question))):
+    if chance.random() < with_typo and (words := list(re.finditer("[A-Za-z]{5,}", question))):
         word = chance.choice(words)
         at = chance.randrange(word.start() + 1, word.end() - 1)
         first, second = question[at], question[at + 1]
         question = question[:at] + chance.choice([second, first + first + second, second + first]) + question[at + 2 :]
     return question
+
+
+def retyped(questions: Iterable[Asked], chance: random.Random, with_typo: float = _WITH_TYPO) -> Iterator[Asked]:
+    for asked in questions:
+        yield asked._replace(record=asked.record | {"question": as_typed(asked.record["question"], chance, with_typo)})
 
 
 def main() -> None:
@@ -61,9 +67,7 @@ def main() -> None:
         ],
     }
     for name, questions in parts.items():
-        typed = (each.record | {"question": as_typed(each.record["question"], chance)} for each in questions)
-        retyped = (each._replace(record=record) for each, record in zip(questions, typed, strict=True))
-        write(folder / f"{name}.json", retyped)
+        write(folder / f"{name}.json", retyped(questions, chance))
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ _Targets = tuple[Sequence[NDArray], Sequence[NDArray]]
 class Distillation(TrainerCallback):
     """Distils the span model in `archive` into the one in training.
 
-    It is a Hugging Face model, or an archive of this plugin's, which should use the student's tokenizer.
+    It is a Hugging Face model, its export, or an archive of this plugin's, which should use the student's tokenizer.
     """
 
     def __init__(self, serialization_dir: str, archive: str, cache_folder: Optional[str] = None) -> None:
@@ -40,7 +40,7 @@ class Distillation(TrainerCallback):
     def on_start(self, trainer: Any, is_primary: bool = True, **kwargs: Any) -> None:
         super().on_start(trainer, is_primary, **kwargs)
         teach: Callable[[Sequence[Query]], Iterable[_Targets]]
-        if is_checkpoint(self._archive):
+        if is_checkpoint(self._archive) or self._archive.endswith(".zip"):
             teach = partial(_from_checkpoint, SpanReader(load_transformer(self._archive, "reader"), self._archive))
         else:
             model = open_archive(base_name(self._archive)).model.eval().to(trainer.cuda_device)
