@@ -4,7 +4,7 @@ python -m recipes.everyday_data runs/accurate-data
 
 `pairs.json` has SQuAD's questions beside their unanswerable twins. `written.json` has the English questions of
 `recipes/written/`, on each text both as typed and as a document's reader gives it. Some texts are held out.
-`typed.json` has them once more, some misspelt and some beside a twin, and `misspelt.json` has a typo in each question.
+`typed.json` has them once more, some misspelt, and `misspelt.json` has a typo in each question.
 """
 
 import argparse
@@ -21,7 +21,7 @@ _PAIRS = 20_000
 _HELD_OUT_EVERY = 16
 # In each form. They are few beside SQuAD's, and the only ones of their kind.
 _COPIES = 2
-_TYPED_WITH_TYPO, _TYPED_TWINS, _MISSPELT = 0.2, 4_000, 12_000
+_TYPED_WITH_TYPO, _MISSPELT = 0.2, 12_000
 
 
 def is_held_out(asked: Asked) -> bool:
@@ -41,9 +41,7 @@ def main() -> None:
     trained = [asked for each in files for asked in in_both_forms(each) if not is_held_out(asked)]
     write(folder / "written.json", repeated(trained, _COPIES))
 
-    twins = [twin for _, twin in minimal_pairs([each for each in trained if each.record["answers"]], chance)]
-    typed = repeated([*trained, *chance.sample(twins, min(_TYPED_TWINS, len(twins)))], 1)
-    write(folder / "typed.json", retyped(typed, chance, _TYPED_WITH_TYPO))
+    write(folder / "typed.json", retyped(repeated(trained, 1), chance, _TYPED_WITH_TYPO))
     write(folder / "misspelt.json", retyped(chance.sample(squad, min(_MISSPELT, len(squad))), chance, with_typo=1))
 
 
