@@ -25,13 +25,10 @@ def test_the_readme_run_learns_quietly_and_answers(tmp_path):
 
     allennlp("predict", tmp_path / "run/model.tar.gz", "fixtures/questions.jsonl", "--output-file", tmp_path / "out")
     first, second, third = json_lines(tmp_path / "out")
-    # "Marsh" is not in the training text, so whether the best span includes it varies with the processor's rounding.
-    assert "Ida Marsh" in [each["answer"] for each in first["answers"]]
-    text, last = first["answer"], {"Ida": 0, "Ida Marsh": 1}[first["answer"]]
-    best = {"answer": text, "score": first["score"], "start": 0, "end": len(text)}
-    best |= {"context": "Ida Marsh built the mill in 1902.", "context_offset": [0, len(text)]}
+    best = {"answer": "Ida Marsh", "score": first["score"], "start": 0, "end": 9}
+    best |= {"context": "Ida Marsh built the mill in 1902.", "context_offset": [0, 9]}
     listed = [best, first["answers"][1]]
-    assert first == {"id": "q1", **best, "answers": listed, "best_span_str": text, "best_span": [0, last]}
+    assert first == {"id": "q1", **best, "answers": listed, "best_span_str": "Ida Marsh", "best_span": [0, 1]}
     assert 0.5 < first["score"] <= 1
     assert (second["answer"], third["passage_index"], third["start"]) == ("1871", 1, 0)
 
