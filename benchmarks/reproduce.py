@@ -20,6 +20,7 @@ from cached_path import cached_path
 from benchmarks.process import ALLENNLP, BIDAF, ROOT, processor, run
 from benchmarks.records import PREDICTIONS, RESULTS, write_packed
 from bidaf_plugin.app.reports.run_history import read_history
+from bidaf_plugin.components.storage.saving import has_checkpoint
 from bidaf_plugin.components.training.runs import evaluate
 from bidaf_plugin.corpora.predictions import read_predictions
 from bidaf_plugin.nn.kernels.products import has_native_bfloat16
@@ -62,7 +63,7 @@ def main() -> None:
     folder, record_folder = ROOT / "runs" / arguments.name, RESULTS / arguments.name
     commit = arguments.trained_at or run("git", "describe", "--always", "--dirty").output.strip()
 
-    start = "--recover" if any(folder.glob("model_state_*.th")) else "--force"
+    start = "--recover" if has_checkpoint(folder) else "--force"
     train = ["train", arguments.config, "-s", folder, "-o", json.dumps(arguments.overrides), start]
     if not arguments.trained_at and (status := subprocess.run([ALLENNLP, *train], check=False).returncode):
         sys.exit(status)

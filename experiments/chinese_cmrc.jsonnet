@@ -1,4 +1,4 @@
-// Trains the bundled Chinese model on the files of `recipes.chinese_data`. It downloads bert-base-chinese (400 MB).
+// Trains a BiDAF for Chinese on the files of `recipes.chinese_data`. It downloads bert-base-chinese (400 MB).
 (import 'modern.libsonnet') + {
   bert:: 'google-bert/bert-base-chinese',
   chinese:: true,

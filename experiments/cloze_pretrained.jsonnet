@@ -2,9 +2,7 @@
 (import 'modern.libsonnet') + {
   local cloze = import 'cloze.jsonnet',
   base:: 'fast',
-  chinese:: $.base == 'chinese',
-  // Without its BERT layers the Chinese model trains many times as fast, and gets further in less time.
-  bert_layers:: if $.base == 'fast' || $.chinese then 0 else super.bert_layers,
+  bert_layers:: if $.base == 'fast' then 0 else super.bert_layers,
   batch_size:: 16,
   dataset_reader: cloze.dataset_reader,
   validation_dataset_reader: cloze.validation_dataset_reader,

@@ -27,17 +27,17 @@ local joint = (import 'joint.libsonnet') + labels + {
   // Validation reads up to six whole windows for each question.
   validation_data_loader: { batch_size: 2 },
   // A quarter of the passage is too little for long answers, so every layer reads all of it.
-  model+: { body+: { token_dropping+: { share: 1 } } },
+  model+: { body+: { token_dropping: if $.chinese then null else super.token_dropping { share: 1 } } },
   trainer+: { num_epochs: 4, optimizer+: { lr: 0.0002 }, learning_rate_scheduler+: { warmup_steps: 10 } },
 };
 
 separate + {
   base:: 'accurate',
-  // Set this if the base is an archive that reads question and passage together.
-  joint:: $.base == 'accurate',
+  // Set this if the base is an archive that reads question and passage together, and `chinese` if it reads Chinese.
+  joint:: $.base == 'accurate' || $.base == 'chinese',
   batch_size:: if $.joint then 8 else super.batch_size,
-  local own = joint { base:: $.base, batch_size:: $.batch_size, windows:: $.windows },
-  windows:: if $.joint then joint.windows else super.windows,
+  local own = joint { base:: $.base, batch_size:: $.batch_size, windows:: $.windows, chinese:: $.chinese },
+  windows:: if !$.joint then super.windows else if $.chinese then (import 'chinese_joint.jsonnet').windows else joint.windows,
   dataset_reader+: if $.joint then { distractors+: { beside: 1 } } else {},
   data_loader: if $.joint then own.data_loader else super.data_loader,
   validation_data_loader: if $.joint then own.validation_data_loader else super.validation_data_loader,

@@ -1,6 +1,6 @@
-// The bundled models' architecture: a small BiDAF on frozen MiniLM representations, with DocQA's additions.
+// The architecture of balanced and fast: a small BiDAF on frozen MiniLM representations, with DocQA's additions.
 (import 'small.jsonnet') + {
-  // The Chinese model's variant: a wider BERT, and exact matches of several characters.
+  // For Chinese: a wider BERT, and exact matches of several characters.
   chinese:: false,
   bert_layers:: if $.chinese then 2 else 4,
   // The pretrained BERT to load and freeze. Not needed if the `base` model already contains it.

@@ -50,6 +50,7 @@ FEATURES += ("unknown nouns", "unknown codes", "replaced names")
 _FIELDS = 0.15
 _RUNNER_UP_WEIGHT = 0.2
 _FEWEST = 20
+_SHOWN_THRESHOLDS = (0.1, 0.25, 0.3, 0.4, 0.5, 0.6)
 
 
 def examples_of(path: Path) -> Iterator[Example]:
@@ -107,7 +108,8 @@ def main() -> None:
     def sample(examples: list[Example], size: int = arguments.sample) -> list[Example]:
         return chance.sample(examples, min(size, len(examples)))
 
-    own = [each for path in arguments.data for each in sample([e for e in examples_of(path) if e.labels])]
+    by_file = {path.name: sample([each for each in examples_of(path) if each.labels]) for path in arguments.data}
+    own = [each for examples in by_file.values() for each in examples]
     swapped = ((each, with_swapped_name(each.question, each.passage, chance)) for each in own)
     # A Chinese name has no capital to tell it by, so a name in Latin letters is put before the question.
     swapped = (
@@ -132,7 +134,10 @@ def main() -> None:
     kinds["a table or a form"] = _FIELDS, list(islice(fields, arguments.sample // 3))
     with remembered(Path(f"runs/calibrate-{arguments.model}.pickle")) as memory:
         remembering: Any = Remembering(reader, memory)
-        groups = {"an answer": [cases_of(remembering, each, 1) for each in own]}
+        groups = {
+            f"an answer in {name}": [cases_of(remembering, each, 1) for each in examples]
+            for name, examples in by_file.items()
+        }
         for kind, (share, examples) in kinds.items():
             if len(examples := sample(examples, arguments.sample // 3)) >= _FEWEST:
                 groups[kind] = [cases_of(remembering, each, share * len(own) / len(examples)) for each in examples]
@@ -142,8 +147,9 @@ def main() -> None:
     print(weights)
     for kind, group in groups.items():
         score, label = np.array([(logistic(weights, each[0].features), each[0].label) for each in group if each]).T
-        given = ", ".join(f"{(score >= each).mean():.0%} at {each}" for each in (0.25, 0.4, 0.5, 0.6))
-        print(f"{len(score):,} with {kind}: mean score {score.mean():.2f}, right {label.mean():.2f}; answered {given}")
+        print(f"{len(score):,} with {kind}: mean score {score.mean():.2f}, right {label.mean():.2f}")
+        given = {each: score >= each for each in _SHOWN_THRESHOLDS}
+        print(*(f"  at {at}: answers {x.mean():.0%}, right {(x * label).mean():.2f}" for at, x in given.items()))
 
 
 if __name__ == "__main__":

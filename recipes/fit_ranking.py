@@ -41,7 +41,7 @@ FEATURES = {
     "answer, not reranked": (("relevance", "confidence", "no answer", "agreement"), _DOUBTS),
 }
 _CANDIDATES = 10
-_ENGLISH_WITHOUT_RERANKER = 0.5
+_WITHOUT_RERANKER = 300
 _FOREIGN, _SWAPPED = 0.2, 0.1
 # A passage of the right file that lacks the answer is still worth more than another file's.
 _RIGHT_FILE = 0.3
@@ -121,23 +121,19 @@ def fit_passages(searched: Sequence[Searched], pipeline: Pipeline) -> None:
 
 
 def fit_answers(searched: Sequence[Searched], pipeline: Pipeline) -> None:
-    """Chinese has no reranker. That stage also gets as many English questions, so that it suits any collection."""
-    for stage, is_reranked in (("answer, reranked", True), ("answer, not reranked", False)):
-        reranker = pipeline.reranker
-        assert reranker
-        own = [each for each in searched if reranker.reads(each.asked.question) == is_reranked]
-        others = (
-            []
-            if is_reranked
-            else evenly([each for each in searched if reranker.reads(each.asked.question)], max(len(own), 150))
-        )
-        others += [] if is_reranked else [each for each in searched if each.kind == "swapped"]
-        groups = [best_answers(each, pipeline, reranker if is_reranked else None, 1) for each in own]
-        groups += [best_answers(each, pipeline, None, _ENGLISH_WITHOUT_RERANKER) for each in others]
+    """Without a reranker twice as many passages are read, so that stage gets only a part of the questions."""
+    swapped = [each for each in searched if each.kind == "swapped"]
+    part = [*evenly([each for each in searched if each.kind != "swapped"], _WITHOUT_RERANKER), *swapped]
+    reranked = [each for each in searched if pipeline.reranker and pipeline.reranker.reads(each.asked.question)]
+    for stage, own, reranker in (
+        ("answer, reranked", reranked, pipeline.reranker),
+        ("answer, not reranked", part, None),
+    ):
+        groups = [best_answers(each, pipeline, reranker) for each in own]
         ranking.stored_weights()[stage] = fit_ranked(groups, *FEATURES[stage])
 
 
-def best_answers(searched: Searched, pipeline: Pipeline, reranker: Reranker | None, weight: float) -> list[Case]:
+def best_answers(searched: Searched, pipeline: Pipeline, reranker: Reranker | None) -> list[Case]:
     """One of each passage that may be read."""
     question = searched.asked.question
     reader, read = pipeline.reader_for(question, ""), []
@@ -151,7 +147,7 @@ def best_answers(searched: Searched, pipeline: Pipeline, reranker: Reranker | No
     cases = []
     for number, answer in best.items():
         right = searched.rightness(answer.place.text, answer.place.location.document.name)
-        cases.append(Case(answer.features, right, weight, (right + 2 * searched.relevance(read[number][0].number)) / 3))
+        cases.append(Case(answer.features, right, 1, (right + 2 * searched.relevance(read[number][0].number)) / 3))
     return cases
 
 

@@ -31,8 +31,8 @@ DEV = str(ROOT / "fixtures/squad/dev.json")
 TINY = {"dataset_reader.max_instances": 70, "trainer.num_epochs": 1}
 _ANY_CHARACTER = st.characters() | st.sampled_from("a 🎉\ud83d北\r\n")
 ANY_TEXT = st.text(_ANY_CHARACTER, max_size=40).filter(lambda text: not is_blank(text))
-OTHER_EXPERIMENTS = ("accurate", "accurate_stage_2", "accurate_stage_3", "finetune")
-OTHER_EXPERIMENTS += ("chinese", "chinese_cmrc", "chinese_joint")
+OTHER_EXPERIMENTS = ("accurate", "accurate_stage_2", "accurate_stage_3", "accurate_stage_4", "finetune")
+OTHER_EXPERIMENTS += ("chinese", "chinese_cmrc", "chinese_joint", "chinese_joint_stage_2")
 OTHER_EXPERIMENTS += ("babi", "babi_decoder", "choice", "cloze", "cloze_chinese", "cloze_pretrained", "distributed")
 # The papers' span models.
 EXPERIMENTS = sorted(

@@ -20,7 +20,9 @@ def answerer():
     [
         ("Who built the mill?", "Ida Marsh"),
         ("who biult the mill", "Ida Marsh"),
+        ("when did the mill cloes", "1960"),
         ("why did the mill close", "the river had been diverted"),
+        ("Who built the bridge?", ""),
         ("How much did the mill cost?", ""),
         ("What is the capital of Peru?", ""),
     ],

@@ -11,9 +11,11 @@ from bidaf_plugin import Answerer, Index, InputError, loading
 from bidaf_plugin.app.server.replies import Limits
 from bidaf_plugin.app.server.routes import make_app
 from bidaf_plugin.readers.bundled import archive_path, exported_path
-from tests.helpers import ROOT, allennlp, bidaf, config, json_lines
+from bidaf_plugin.readers.hugging_face.cross_encoder import BundledReranker
+from tests.helpers import ROOT, allennlp, bidaf, finetune, json_lines, train
 
 NOTES = ROOT / "fixtures/chinese/notes.txt"
+EARLIER = ROOT / "fixtures/stored/format_2_chinese/tuned.tar.gz"
 SIMPLIFIED = "云台寺的钟楼由陈国华于1906年设计，高42米。"
 TRADITIONAL = "雲臺寺的鐘樓由陳國華於１９０６年設計，高４２米。"
 CHINESE = {"question": "钟楼是谁设计的？", "passage": SIMPLIFIED}
@@ -94,6 +96,14 @@ def test_allennlp_evaluate_warns_once_of_a_language_that_the_model_does_not_read
     assert caplog.text.count("the text is in Chinese") == warnings
 
 
+@pytest.mark.parametrize("chinese, script", [(3, "Chinese"), (1, "Latin")])
+def test_a_model_that_also_learns_from_english_is_for_the_other_language(chinese, script, tmp_path):
+    records = [CHINESE | {"answer": "陈国华"}] * chinese + [ENGLISH | {"answer": "Ida Marsh"}] * (8 - chinese)
+    (data := tmp_path / "mixed.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in records))
+    overrides = {"train_data_path": str(data), "validation_data_path": None, "trainer.num_epochs": 1}
+    assert Answerer.load(train("chinese", tmp_path / "run", overrides)).script == script
+
+
 def test_explain_chooses_the_chinese_model_and_shows_the_passages_own_characters(tmp_path, capsys):
     flags = "--question", CHINESE["question"], "--passage", TRADITIONAL, "--output", tmp_path / "a.svg"
     assert json.loads(bidaf(capsys, "explain", *flags)[1])["answer"] == "陳國華"
@@ -101,13 +111,26 @@ def test_explain_chooses_the_chinese_model_and_shows_the_passages_own_characters
 
 
 def test_fine_tuning_starts_from_the_chinese_model(tmp_path):
-    settings = config("finetune", "{base:: 'chinese', cache_vectors+:: {folder: '" + str(tmp_path / "cache") + "'}}")
-    settings |= {"train_data_path": "fixtures/chinese/train.json", "validation_data_path": None}
-    settings["dataset_reader"]["max_instances"] = 8
-    (tmp_path / "config.json").write_text(json.dumps(settings))
-    allennlp("train", tmp_path / "config.json", "-s", tmp_path / "run")
-    tuned = Answerer.load(tmp_path / "run")
+    data = {"train_data_path": "fixtures/chinese/train.json", "validation_data_path": None}
+    tuned = Answerer.load(finetune(tmp_path / "run", "{base:: 'chinese'}", data | {"dataset_reader.max_instances": 4}))
     assert tuned.script == "Chinese" and tuned.answer(CHINESE["question"], TRADITIONAL)["answer"] == "陳國華"
+
+
+def test_an_archive_tuned_from_the_earlier_chinese_model_can_be_tuned_again(tmp_path):
+    cache = f"cache_vectors+:: {{folder: '{tmp_path / 'cache'}'}}"
+    settings = f"{{base:: '{EARLIER}', chinese:: true, d:: 4, {cache}}}"
+    small = {"model.body.embedder.width": 8, "model.body.embedder.heads": 2, "dataset_reader.max_instances": 4}
+    data = {"train_data_path": "fixtures/chinese/train.json", "validation_data_path": None}
+    assert Answerer.load(finetune(tmp_path / "run", settings, small | data)).script == "Chinese"
+
+
+def test_the_reranker_finds_the_passage_with_the_answer_in_either_script():
+    texts = ["云台寺的钟楼每天早上六点开放，游客很多。", SIMPLIFIED, "这座石桥由李明设计，长三十米。"]
+    reranker = BundledReranker()
+    assert reranker.reads(CHINESE["question"]) and not reranker.reads(RUSSIAN["question"])
+    logits = reranker.score(CHINESE["question"], texts)
+    assert logits[1] > max(logits[0], logits[2]) + 2
+    assert reranker.score("鐘樓是誰設計的？", [TRADITIONAL]) == logits[1:2]
 
 
 def test_the_export_shares_its_weights_with_the_archive_and_says_so_if_they_are_parted(tmp_path):

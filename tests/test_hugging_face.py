@@ -22,7 +22,7 @@ from bidaf_plugin.readers.hugging_face import embedder
 from bidaf_plugin.readers.hugging_face.cross_encoder import load_reranker
 from bidaf_plugin.text.excerpts import excerpt
 from tests.checkpoints import FAMILIES, TEXT, tiny_checkpoint
-from tests.helpers import bidaf, query
+from tests.helpers import bidaf, query, train
 
 QUESTION = "Who built the mill?"
 PARAGRAPHS = [" ".join(each.split()) for each in TEXT.split("\n\n")]
@@ -170,3 +170,16 @@ def test_a_teacher_reads_only_the_sentences_that_an_excerpt_keeps(checkpoints):
     assert "rains" not in window.words() and "old" in window.words()
     cut, typed = _from_checkpoint(reader, [replace(asked, windows=(window,)), query(QUESTION, kept)])
     assert np.array(cut) == pytest.approx(np.array(typed))
+
+
+def test_a_teachers_export_teaches_as_its_checkpoint_does(checkpoints, tmp_path, capsys):
+    assert bidaf(capsys, "export", checkpoints["WordPiece"], "--output", tmp_path / "teacher.zip")[0] == 0
+
+    def loss(*teachers):
+        callbacks = [{"type": "bidaf-plugin-teacher", "archive": str(each)} for each in teachers]
+        small = {"dataset_reader.max_instances": 8, "validation_data_path": None, "trainer.num_epochs": 1}
+        train("bidaf", tmp_path / "run", small | {"trainer.callbacks": callbacks}, "--force")
+        return json.loads((tmp_path / "run/metrics.json").read_text())["training_loss"]
+
+    taught = pytest.approx(loss(checkpoints["WordPiece"]), rel=1e-5)
+    assert loss(tmp_path / "teacher.zip") == taught != loss()

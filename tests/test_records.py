@@ -38,7 +38,7 @@ def test_a_record_is_of_todays_config_and_of_its_last_epoch(path):
     answers = json.loads(gzip.decompress(path.with_name("predictions.json.gz").read_bytes()))
     # CMRC's trial set, a part of the held-out training articles, or SQuAD's dev set.
     whole = 1_002 if experiment.startswith("chinese") else 10_570
-    questions = {"chinese_joint": 150}.get(experiment, 300 if experiment.startswith("accurate") else whole)
+    questions = 150 if experiment.startswith("chinese_joint") else 300 if experiment.startswith("accurate") else whole
     assert len(answers) == record["scores"]["total"] == questions and record["scores"]["missing"] == 0
 
 

@@ -9,7 +9,6 @@ NAMES = ("accurate", "balanced", "fast", "bidaf", "chinese")
 # Not a model: it sends each question to the model for its language, and to the English one if there is none.
 AUTO = "auto"
 FOR_LANGUAGE = {ENGLISH: "accurate", CHINESE: "chinese"}
-BIDAF_FOR_LANGUAGE = {ENGLISH: "bidaf", CHINESE: "chinese"}
 MODEL_KINDS = f"{', '.join(map(repr, NAMES))}, an exported model, an archive, hf://ORG/NAME or a Hugging Face folder"
 FOLDER = Path(__file__).resolve().parent.parent / "bundled"
 

@@ -14,7 +14,7 @@ from bidaf_plugin.corpora.example import Example, Label, TaskKind
 from bidaf_plugin.corpora.formats import read_examples
 from bidaf_plugin.documents.collection import parse_document
 from bidaf_plugin.text.scoring import score_exact
-from tests.helpers import ROOT, allennlp, bidaf, json_lines
+from tests.helpers import ROOT, allennlp, bidaf, json_lines, tiny_bert
 
 SENTENCES = [
     "Ida Marsh built the mill near Elwick.",
@@ -86,10 +86,12 @@ def test_its_questions_train_a_model_that_answers_them(text, config, tmp_path, c
     made = tmp_path / "q.jsonl"
     assert bidaf(capsys, "cloze", tmp_path / "a.txt", "--output", made)[0] == 0
     records = json_lines(made)
+    overrides = {"train_data_path": str(made), "validation_data_path": str(made)}
     if config == "chinese":
+        bert = {"pretrained_file": str(tiny_bert(tmp_path / "bert")), "width": 48}
+        overrides |= {f"model.body.embedder.{name}": value for name, value in bert.items()}
         assert all(each["passage"].replace("XXXXX", each["answer"]).replace(" ", "") == text for each in records)
-    paths = json.dumps({"train_data_path": str(made), "validation_data_path": str(made)})
-    allennlp("train", ROOT / f"experiments/cloze_{config}.jsonnet", "-s", tmp_path / "run", "-o", paths)
+    allennlp("train", ROOT / f"experiments/cloze_{config}.jsonnet", "-s", tmp_path / "run", "-o", json.dumps(overrides))
     assert bidaf(capsys, "predict", made, "--model", tmp_path / "run", "--output", tmp_path / "a.jsonl")[0] == 0
     answers = json_lines(tmp_path / "a.jsonl")
     assert all(each["answer"] in record["passage"].split() for each, record in zip(answers, records, strict=True))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from bidaf_plugin.documents.builder import DocumentBuilder
 from bidaf_plugin.documents.collection import parse_document
-from bidaf_plugin.readers.hugging_face.cross_encoder import RERANKER_PATH, BundledReranker
+from bidaf_plugin.readers.hugging_face.cross_encoder import RERANKER_PATHS, BundledReranker
 from bidaf_plugin.readers.hugging_face.transformer import Transformer
 from bidaf_plugin.retrieval.chunks import CHUNK_PIECES, WHOLE_PIECES, chunks
 from bidaf_plugin.retrieval.entries import document_entry, unpack
@@ -48,7 +48,7 @@ def test_chunks_hold_all_the_text_once_and_have_a_bounded_size(blocks):
 def test_a_chunk_of_prose_log_or_code_fits_what_the_reranker_reads(line):
     document, tokenizer = (
         parse_document("a.txt", line.encode() * 99, print),
-        Transformer.load(RERANKER_PATH).tokenizer(),
+        Transformer.load(RERANKER_PATHS["English"]).tokenizer(),
     )
     sizes = [len(tokenizer.encode(document.text[start:end])) for start, end, _ in chunks(document)]
     assert CHUNK_PIECES / 2 < max(sizes) <= 290

@@ -15,15 +15,7 @@ from bidaf_plugin.errors import InputError
 from bidaf_plugin.files.reading import read_text
 from bidaf_plugin.loading import load_reader
 from bidaf_plugin.overwriting import model_file, refuse_to_overwrite
-from bidaf_plugin.readers.bundled import (
-    AUTO,
-    BIDAF_FOR_LANGUAGE,
-    FOR_LANGUAGE,
-    MODEL_KINDS,
-    NAMES,
-    archive_path,
-    files_read,
-)
+from bidaf_plugin.readers.bundled import AUTO, FOR_LANGUAGE, MODEL_KINDS, NAMES, archive_path, files_read
 from bidaf_plugin.readers.network_reader import NetworkReader
 from bidaf_plugin.tasks.choice import ChoiceTask
 from bidaf_plugin.tasks.question import parse_question
@@ -36,7 +28,7 @@ _MAX_TOKENS = {"question": 100, "passage": 1_000}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the flags of `bidaf explain`."""
-    parser.add_argument("--model", help=f"{MODEL_KINDS} (default: the bundled BiDAF for the question's language)")
+    parser.add_argument("--model", help=f"{MODEL_KINDS} (default: 'bidaf', or 'chinese' for Chinese)")
     add_package_argument(parser)
     parser.add_argument("--question", required=True, help="the question")
     passage = parser.add_mutually_exclusive_group(required=True)
@@ -59,7 +51,8 @@ def run(arguments: argparse.Namespace) -> None:
     record = {"question": arguments.question, "passage": passage}
     question = parse_question(record)
     language = bundled_language(question.text, passage)
-    chosen = FOR_LANGUAGE[language] if arguments.model == AUTO else arguments.model or BIDAF_FOR_LANGUAGE[language]
+    named = arguments.model or (AUTO if language == CHINESE else "bidaf")
+    chosen = FOR_LANGUAGE[language] if named == AUTO else named
     # The bundled English exports lack the vectors from before the contextual layer, so the archives come first.
     model = archive_path(chosen) if chosen in NAMES and find_spec("allennlp") else chosen
     for path in arguments.output:

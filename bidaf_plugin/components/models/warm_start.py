@@ -11,6 +11,7 @@ from allennlp.common.util import is_distributed
 from allennlp.data import Instance, Vocabulary
 from allennlp.nn import Initializer
 
+from bidaf_plugin.components.storage.saving import has_checkpoint
 from bidaf_plugin.components.storage.unpacking import base_name, read_config, read_weights, unpacked
 from bidaf_plugin.errors import InputError
 
@@ -57,7 +58,7 @@ def recovered_run(serialization_dir: str | None) -> Path | None:
     if serialization_dir is None or is_distributed():
         return None
     folder = Path(serialization_dir)
-    return folder if any(folder.glob("model_state_*.th")) else None
+    return folder if has_checkpoint(folder) else None
 
 
 def take_weights(model: torch.nn.Module, base: str) -> None:
@@ -69,7 +70,7 @@ def take_weights(model: torch.nn.Module, base: str) -> None:
     own = model.state_dict()
     # Without its values a frozen part would stay zero for ever.
     if missing := [name for name, _ in model.named_buffers() if name in own and name not in weights]:
-        advice = "set `joint` if it derives from 'accurate', and `bert_layers` to 0 if from 'fast'"
+        advice = "set `joint` if it derives from 'accurate' or 'chinese', and `bert_layers` to 0 if from 'fast'"
         raise InputError(f"{base} has no {missing[0]}, so the config is not of its kind; {advice}")
     for name in own.keys() & weights.keys():
         place = own[name][: len(weights[name])] if name.endswith("words.weight") else own[name]

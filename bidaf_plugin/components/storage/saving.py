@@ -1,4 +1,4 @@
-"""Saves weights atomically."""
+"""Saves weights atomically, and tells whether a run has saved any."""
 
 import io
 from pathlib import Path
@@ -15,3 +15,8 @@ def save_atomically(state: Any, path: str) -> None:
     torch.save(state, content)
     with replacing(Path(path)) as partial:
         partial.write_bytes(content.getbuffer())
+
+
+def has_checkpoint(run: Path) -> bool:
+    """Whether `--recover` has a state to go on from."""
+    return any(run.glob("model_state_*.th"))

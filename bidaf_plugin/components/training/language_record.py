@@ -7,12 +7,14 @@ from typing import Any
 from allennlp.training import TrainerCallback
 
 from bidaf_plugin.components.data.vocabulary_notes import LANGUAGE, SCRIPT, save_note
-from bidaf_plugin.text.languages import language_of
+from bidaf_plugin.text.languages import ENGLISH, language_of
 from bidaf_plugin.text.scripts import main_script
 
 # The sample of each batch.
 _PASSAGES, _CHARACTERS = 8, 600
 _DETECTORS: dict[str, Callable[[str], str | None]] = {SCRIPT: main_script, LANGUAGE: language_of}
+# English data is often added to help with another language. That one counts from a quarter of the passages on.
+_WEIGHTS = {ENGLISH: 1 / 3, "Latin": 1 / 3}
 
 
 class LanguageRecord(TrainerCallback):
@@ -34,4 +36,5 @@ class LanguageRecord(TrainerCallback):
                 save_note(self.serialization_dir, name, leader)
 
     def _leader(self, name: str) -> str | None:
-        return next((leader for leader, _count in self._votes[name].most_common(1)), None)
+        votes = self._votes[name]
+        return max(votes, key=lambda each: votes[each] * _WEIGHTS.get(each, 1), default=None)

@@ -15,6 +15,7 @@ from allennlp.evaluation import Evaluator
 
 from bidaf_plugin.components.archives.archives import open_archive
 from bidaf_plugin.components.plugins import include_packages
+from bidaf_plugin.components.storage.saving import has_checkpoint
 
 
 def prepare_process(threads: int, packages: list[str]) -> None:
@@ -29,7 +30,7 @@ def train_or_resume(config: dict[str, Any], folder: Path) -> dict[str, Any]:
 
     Returns the count of trained parameters, and the CPU seconds that training took if it was not interrupted.
     """
-    recover, started = any(folder.glob("model_state_*.th")), time.process_time()
+    recover, started = has_checkpoint(folder), time.process_time()
     model: Any = train_model(Params(copy.deepcopy(config)), folder, recover, not recover, file_friendly_logging=True)
     parameters = sum(each.numel() for each in model.parameters() if each.requires_grad)
     return {"parameters": parameters, "cpu_seconds": None if recover else time.process_time() - started}

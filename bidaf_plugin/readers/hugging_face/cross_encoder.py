@@ -11,10 +11,11 @@ from bidaf_plugin.readers.bundled import FOLDER
 from bidaf_plugin.readers.hugging_face.locating import load_transformer
 from bidaf_plugin.readers.hugging_face.transformer import encodable
 from bidaf_plugin.readers.protocols import Reranker
-from bidaf_plugin.text.languages import ENGLISH, language_of
+from bidaf_plugin.text.folding import fold
+from bidaf_plugin.text.languages import CHINESE, ENGLISH, language_of
 from bidaf_plugin.text.scripts import main_script
 
-RERANKER_PATH = FOLDER / "reranker.zip"
+RERANKER_PATHS = {ENGLISH: FOLDER / "reranker.zip", CHINESE: FOLDER / "chinese_reranker.zip"}
 NO_RERANKER = "none"
 # A chunk, its headings and the question.
 _MAX_PIECES = 320
@@ -43,16 +44,20 @@ class CrossEncoder:
 
 
 class BundledReranker:
-    """ms-marco-MiniLM-L6-v2 in int8, which is for English. It is loaded once, when first needed."""
+    """The cross-encoder for the question's language, in int8. Each is loaded once, when first needed."""
 
     _loading = threading.Lock()
 
     def reads(self, question: str) -> bool:
-        return main_script(question) in ("Latin", None) and language_of(question) in (ENGLISH, None)
+        language = language_of(question)
+        return language == CHINESE or (language in (ENGLISH, None) and main_script(question) in ("Latin", None))
 
     def score(self, question: str, texts: Sequence[str], threads: int = 1) -> list[float]:
+        language = CHINESE if language_of(question) == CHINESE else ENGLISH
         with self._loading:
-            model = _bundled()
+            model = _bundled(language)
+        if language == CHINESE:  # Its vocabulary has the simplified characters alone.
+            question, texts = fold(question), list(map(fold, texts))
         return model.score(question, texts, threads)
 
 
@@ -64,5 +69,5 @@ def load_reranker(name: str | os.PathLike[str] | None) -> Reranker | None:
 
 
 @cache
-def _bundled() -> CrossEncoder:
-    return CrossEncoder(RERANKER_PATH)
+def _bundled(language: str) -> CrossEncoder:
+    return CrossEncoder(RERANKER_PATHS[language])
