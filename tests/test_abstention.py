@@ -5,9 +5,11 @@ from dataclasses import replace
 import pytest
 
 from bidaf_plugin import Answerer
+from bidaf_plugin.answering.finding import SEARCH_THRESHOLD
 from bidaf_plugin.answering.pipeline import Pipeline
-from bidaf_plugin.loading import load_reader
+from bidaf_plugin.loading import load_pipeline, load_reader
 from bidaf_plugin.readers.bundled import NAMES, archive_path
+from bidaf_plugin.tasks.question import Question
 
 QUESTION, PASSAGE = "Who built the mill?", "Ida Marsh built the mill in 1902."
 
@@ -38,6 +40,15 @@ def test_documents_get_the_models_threshold_unless_another_is_given(strict):
     score = strict.ask(QUESTION, "fixtures/notes.txt", threshold=0)["score"]
     answers = [strict.ask(QUESTION, "fixtures/notes.txt", threshold=score + each)["answer"] for each in (-1e-6, 1e-6)]
     assert answers == ["Ida Marsh", ""]
+
+
+def test_a_bundled_model_is_stricter_on_a_text_that_it_reads_whole_than_on_a_search():
+    answerer, question = Answerer.load("accurate"), "Who built the bridge?"
+    passage = "Ida Marsh built the mill in 1902. It closed in 1960, because the river had been diverted."
+    assert SEARCH_THRESHOLD < answerer.answer(question, passage)["score"] < answerer.threshold
+    assert answerer.answer(question, passage, use_model_threshold=True)["answer"] == ""
+    pipeline, asked = load_pipeline("accurate", None), Question(QUESTION, (PASSAGE + " It rains." * 600,))
+    assert pipeline.find(asked, None)[2].threshold == SEARCH_THRESHOLD
 
 
 def test_an_abstention_shows_the_attention_of_the_best_guess(strict):

@@ -30,17 +30,21 @@ _OUT_OF_REACH = 1.5
 # A part of a text that was read whole is probably relevant if it has this share of the question's words.
 _PROBABLY_COVERED = 0.5
 _SURE = 0.5
+# The default for a bundled reader's answer from a search. That score also bears the doubt about the passage, and a
+# manual's right answers are long and score low, so the threshold for a text that is read whole would refuse most.
+SEARCH_THRESHOLD = 0.25
 
 
 class Found(NamedTuple):
     """Answers, best first. `reads` are the reader's results that they came from, by `Scored.passage`.
 
-    `relevant` gives the passage to show if no answer is good.
+    `relevant` gives the passage to show if no answer is good. `threshold` stands in for the reader's own.
     """
 
     answers: Iterable[Scored]
     reads: Sequence[Read] = ()
     relevant: Callable[[], Location | None] = lambda: None
+    threshold: float | None = None
 
 
 def given(question: Question) -> list[Location]:
@@ -123,8 +127,9 @@ def from_search(
     def relevant() -> Location | None:
         return best[0][1] if ranking[0].relevance >= PROBABLY_RELEVANT else None
 
+    threshold = SEARCH_THRESHOLD if reader.traits.calibration else None
     if is_yes_no(question.text) and (settling := evidence(question.text, best, reranker, threads)):
-        return Found(settling, (), relevant)
+        return Found(settling, (), relevant, threshold)
     reads: list[Read] = []
 
     def read(part: Sequence[tuple[Ranked, Location]]) -> Iterator[Scored]:
@@ -141,4 +146,4 @@ def from_search(
         yield from islice(leading, 1)
         yield from heapq.merge(leading, read(best[worth:]), key=lambda each: -each.score)
 
-    return Found(descending(distinct(answers())), reads, relevant)
+    return Found(descending(distinct(answers())), reads, relevant, threshold)

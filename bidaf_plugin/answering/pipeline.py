@@ -21,6 +21,7 @@ from bidaf_plugin.answering.finding import (
 from bidaf_plugin.answering.inspection import inspection_json
 from bidaf_plugin.answering.language_check import LanguageCheck, typical_text
 from bidaf_plugin.answering.places import Place
+from bidaf_plugin.answering.typos import mended
 from bidaf_plugin.documents.collection import NO_DOCUMENT
 from bidaf_plugin.documents.document import Document
 from bidaf_plugin.errors import InputError
@@ -88,7 +89,8 @@ class Pipeline:
         reads_whole = fits and not is_yes_no(question.text)
         if source is None and not reads_whole:
             passages = given_passages(question.passages).search(question.text, SEARCHED)
-        question = replace(question, text=respelt(question.text, (each.text for each in passages or whole)))
+        texts = [each.text for each in passages or whole]
+        question = replace(question, text=mended(respelt(question.text, texts), texts))
         if reads_whole:
             return reader, text, from_faq(reader, question, whole) or from_whole(reader, question, whole)
         return reader, text, from_search(reader, self.reranker, question, passages, threads) if passages else Found(())
@@ -100,7 +102,7 @@ class Pipeline:
         entries = [answer_entry(_as_answer(each), each.place.location, lists_passages) for each in answers]
         threshold, best_span = question.threshold or 0.0, None
         if question.use_model_threshold or (has_documents and question.threshold is None):
-            threshold = max(threshold, reader.traits.threshold)
+            threshold = max(threshold, found.threshold or reader.traits.threshold)
         if not answers or answers[0].score < threshold:
             doubt = 1 - answers[0].score if answers else 1.0
             entries = [abstention_entry(doubt, found.relevant(), lists_passages), *entries][: question.top_k]

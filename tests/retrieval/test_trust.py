@@ -80,7 +80,7 @@ def test_the_context_has_the_steps_and_the_code_of_its_section_and_no_other(answ
     result = answerer.ask("How do I enable the query log?", folder(tmp_path, {"guide.md": GUIDE}))
     assert "Open the settings file" in result["context"] and "query_log: /var" in result["context"]
     assert "8080" not in result["context"] and "night" not in result["context"]
-    assert "  | The server listens on [[port 8080]].\n" in bidaf(capsys, "ask", "Which port is used?", tmp_path)[1]
+    assert "  | The server listens on port [[8080]].\n" in bidaf(capsys, "ask", "Which port is used?", tmp_path)[1]
 
 
 BLOCKS = st.sampled_from(["# Title", "- an item", "1. a step", "Q: Why?", "It ends. " * 30, "x" * 1700, "Do this:"])
