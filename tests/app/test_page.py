@@ -132,7 +132,7 @@ def test_a_chinese_browser_gets_chinese_labels_and_the_chinese_example_is_answer
     expect(page.locator("#map mark").last).to_have_text("义")
     expect(page.get_by_role("alert")).to_be_hidden()
     assert set(re.findall("[A-Za-z]+", page.locator("body").inner_text())) == set(
-        "Markdown HTML Office PDF chinese".split()
+        "Markdown HTML Office PDF Transformer chinese".split()
     )
     for passage, question, warning in [
         ("磨坊是王芳建造的。", "Who built the mill?", "问题是英文，但文本是中文；请用文本的语言提问"),

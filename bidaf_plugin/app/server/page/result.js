@@ -9,6 +9,8 @@ import { getHealth, post } from "./server.js";
 const SHOWN_AROUND = 3000;
 // From this score on, an answer is more likely right than wrong.
 const CONFIDENT_SCORE = 0.5;
+// From this score on, a guess stays in sight however strict the model is.
+const PLAUSIBLE_SCORE = 0.15;
 
 // Aborting a request also stops the server's work on it.
 let pending = new AbortController();
@@ -59,7 +61,7 @@ export async function showResult(asked, reply, file, position) {
   const buttons = answers.map((answer, number) => choice(answer.answer, answer, () => choose(answer, number)));
   const list = element("ol", { id: "answers" }, ...buttons.map((button) => element("li", {}, button)));
   // If none is good enough, none is chosen, and they are folded away unless the best is plausible.
-  const open = answers[0]?.score >= (await getHealth()).good_score / 2;
+  const open = answers[0]?.score >= Math.min(PLAUSIBLE_SCORE, (await getHealth()).good_score / 2);
   const folded = () => element("details", { open }, element("summary", {}, label("Show the unlikely guesses")), list);
   byId("ranking").replaceChildren(...(!answers.length ? [] : isFound ? [element("h2", {}, label("Answers")), list] : [folded()]));
   byId("result").hidden = false;
