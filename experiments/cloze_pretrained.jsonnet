@@ -2,6 +2,8 @@
 (import 'modern.libsonnet') + {
   local cloze = import 'cloze.jsonnet',
   base:: 'fast',
+  // Set this for Chinese text, as cloze_chinese.jsonnet does.
+  chinese:: false,
   bert_layers:: if $.base == 'fast' then 0 else super.bert_layers,
   batch_size:: 16,
   dataset_reader: cloze.dataset_reader,
