@@ -12,10 +12,9 @@ from bidaf_plugin.answering.pipeline import Pipeline
 from bidaf_plugin.answering.routing import ByLanguage
 from bidaf_plugin.errors import InputError, needs_allennlp
 from bidaf_plugin.readers.bundled import AUTO, MODEL_KINDS, NAMES, exported_path
-from bidaf_plugin.readers.exported import ExportedModel, open_export
-from bidaf_plugin.readers.hugging_face import transformer
+from bidaf_plugin.readers.exported import ExportedModel
 from bidaf_plugin.readers.hugging_face.cross_encoder import NO_RERANKER, load_reranker
-from bidaf_plugin.readers.hugging_face.locating import HUB, is_checkpoint, load_transformer
+from bidaf_plugin.readers.hugging_face.locating import HUB, is_checkpoint, is_transformer, load_transformer
 from bidaf_plugin.readers.hugging_face.span_reader import SpanReader
 from bidaf_plugin.readers.onnx_backend import onnx_reader
 from bidaf_plugin.readers.protocols import Reader
@@ -36,7 +35,7 @@ def load_reader(model: Name) -> Reader:
     """`model` is one of MODEL_KINDS, or a run folder."""
     path = exported_path(model)
     name = str(model) if model in NAMES or str(model).startswith(HUB) else path.name
-    if model not in NAMES and is_checkpoint(model):
+    if model not in NAMES and is_transformer(model):
         return SpanReader(load_transformer(model, "reader"), name)
     if not path.exists():
         advice = (
@@ -44,10 +43,6 @@ def load_reader(model: Name) -> Reader:
         )
         raise InputError(f"{path}: no such file; {advice}")
     if path.is_file() and not _is_archive(path):
-        with open_export(path) as (_, settings):
-            is_transformer = settings.get("format") == transformer.FORMAT
-        if is_transformer:
-            return SpanReader(load_transformer(path, "reader"), name)
         return onnx_reader(ExportedModel.load(path), name)
     with needs_allennlp("an archive"):
         from bidaf_plugin.components.archives.archives import open_archive

@@ -88,9 +88,13 @@ class Pipeline:
             return reader, text, as_decoded(question, read_together(reader, question, [whole])[0], whole)
         reads_whole = fits and not is_yes_no(question.text)
         if source is None and not reads_whole:
-            passages = given_passages(question.passages).search(question.text, SEARCHED)
+            source = given_passages(question.passages)
+            passages = source.search(question.text, SEARCHED)
         texts = [each.text for each in passages or whole]
-        question = replace(question, text=mended(respelt(question.text, texts), texts))
+        without_typos = mended(question.text, texts)
+        if source is not None and not reads_whole and without_typos != question.text:
+            passages = source.search(without_typos, SEARCHED)
+        question = replace(question, text=respelt(without_typos, texts))
         if reads_whole:
             return reader, text, from_faq(reader, question, whole) or from_whole(reader, question, whole)
         return reader, text, from_search(reader, self.reranker, question, passages, threads) if passages else Found(())

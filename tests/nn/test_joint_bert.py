@@ -21,7 +21,7 @@ from bidaf_plugin.components.storage.byte_weights import restore_floats, to_byte
 from bidaf_plugin.nn.bodies.token_dropping import TokenDropping
 from bidaf_plugin.nn.kernels.packing import Packing
 from tests.checkpoints import tiny_checkpoint
-from tests.helpers import DEV, assert_export_agrees, batch, config, query, tiny_bert, train
+from tests.helpers import DEV, assert_export_agrees, batch, bidaf, config, query, tiny_bert, train
 
 PAIRS = [("the mill", "the mill of the town , a b"), ("of a town , b", "mill")]
 
@@ -96,7 +96,8 @@ def test_another_architecture_is_refused(tmp_path):
         body_and_inputs(tiny_bert(tmp_path, hidden_act="relu"))
 
 
-def test_the_accurate_recipe_trains_exports_and_survives_rounding(tmp_path, capsys):
+@pytest.mark.parametrize("is_teacher_exported", [False, True])
+def test_the_accurate_recipe_trains_exports_and_survives_rounding(is_teacher_exported, tmp_path, capsys):
     parts = ("squad_1", "squad_2", "natural")
     overrides = {
         "model.body.pretrained_file": str(tiny_bert(tmp_path / "bert", num_hidden_layers=12)),
@@ -109,6 +110,9 @@ def test_the_accurate_recipe_trains_exports_and_survives_rounding(tmp_path, caps
         "trainer.num_epochs": 2,
     }
     teacher = tiny_checkpoint(tmp_path / "teacher", "WordPiece")
+    if is_teacher_exported:
+        checkpoint, teacher = teacher, tmp_path / "teacher.model"
+        assert bidaf(capsys, "export", checkpoint, "--output", teacher)[0] == 0
     overrides["trainer.callbacks"] = config("accurate", json.dumps({"teacher": str(teacher)}))["trainer"]["callbacks"]
     assert overrides["trainer.callbacks"][-1]["archive"] == str(teacher)
     archive = train("accurate", tmp_path / "run", overrides)

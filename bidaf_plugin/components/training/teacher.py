@@ -19,7 +19,7 @@ from bidaf_plugin.components.models.single_model import as_arrays, option_counts
 from bidaf_plugin.components.storage.unpacking import base_name
 from bidaf_plugin.components.training.batch_inputs import LoaderWithInputs
 from bidaf_plugin.components.training.vector_cache import VectorCache, vector_cache_for
-from bidaf_plugin.readers.hugging_face.locating import is_checkpoint, load_transformer
+from bidaf_plugin.readers.hugging_face.locating import is_transformer, load_transformer
 from bidaf_plugin.readers.hugging_face.span_reader import SpanReader
 from bidaf_plugin.text.tokens import Tokens, is_blank
 
@@ -40,7 +40,7 @@ class Distillation(TrainerCallback):
     def on_start(self, trainer: Any, is_primary: bool = True, **kwargs: Any) -> None:
         super().on_start(trainer, is_primary, **kwargs)
         teach: Callable[[Sequence[Query]], Iterable[_Targets]]
-        if is_checkpoint(self._archive) or self._archive.endswith(".zip"):
+        if is_transformer(self._archive):
             teach = partial(_from_checkpoint, SpanReader(load_transformer(self._archive, "reader"), self._archive))
         else:
             model = open_archive(base_name(self._archive)).model.eval().to(trainer.cuda_device)

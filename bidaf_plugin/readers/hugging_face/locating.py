@@ -2,11 +2,13 @@
 
 import json
 import os
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 from bidaf_plugin.errors import InputError, needs_transformers
-from bidaf_plugin.readers.hugging_face.transformer import Kind, Transformer
+from bidaf_plugin.readers.exported import open_export
+from bidaf_plugin.readers.hugging_face.transformer import FORMAT, Kind, Transformer
 
 HUB = "hf://"
 KINDS = f"{HUB}ORG/NAME, a folder with a config.json, or a file from `bidaf export`"
@@ -25,6 +27,14 @@ def is_checkpoint(name: str | Path) -> bool:
     with suppress(OSError, ValueError, TypeError):
         return _hub_name(name) is not None or "model_type" in json.loads((_local(name) / "config.json").read_bytes())
     return False
+
+
+def is_transformer(name: str | Path) -> bool:
+    """Whether it names a checkpoint, or the export of one."""
+    if not zipfile.is_zipfile(_local(name)):
+        return is_checkpoint(name)
+    with open_export(_local(name)) as (_, settings):
+        return settings.get("format") == FORMAT
 
 
 def load_transformer(name: str | Path, kind: Kind) -> Transformer:
