@@ -36,7 +36,7 @@ from bidaf_plugin.retrieval.ranking import logistic
 from bidaf_plugin.tasks.question import Question
 from bidaf_plugin.text.scoring import score_cmrc, span_scorer
 from recipes.field_questions import CHINESE, ENGLISH, field_questions
-from recipes.fitting import Case, Remembering, fit, remembered, with_swapped_name
+from recipes.fitting import Case, Remembering, fit, remembered, rescaled, with_swapped_name
 
 FEATURES: tuple[str, ...] = (
     "place",
@@ -50,7 +50,7 @@ FEATURES += ("unknown nouns", "unknown codes", "replaced names")
 _FIELDS = 0.15
 _RUNNER_UP_WEIGHT = 0.2
 _FEWEST = 20
-_SHOWN_THRESHOLDS = (0.1, 0.25, 0.3, 0.4, 0.5, 0.6)
+_SHOWN_THRESHOLDS = (0.25, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7)
 
 
 def examples_of(path: Path) -> Iterator[Example]:
@@ -101,6 +101,13 @@ def main() -> None:
         help="the weights of unanswerable questions, wrong passages and swapped names, for each answerable question. "
         "With more, the scores are too low on a text that has its answers",
     )
+    parser.add_argument(
+        "--emphasis",
+        type=float,
+        default=1,
+        help="questions without an answer weigh this many times more where the scores' order is fitted. "
+        "A threshold then parts them better, and the scores' scale still follows --shares",
+    )
     arguments = parser.parse_args()
     unanswerable_share, wrong_share, swapped_share = arguments.shares
     chance, reader = random.Random(0), load_reader(arguments.model)
@@ -130,6 +137,7 @@ def main() -> None:
     for path in arguments.unanswerable:
         unanswerable = [each for each in examples_of(path) if not each.labels]
         kinds[f"no answer in {path.name}"] = unanswerable_share / len(arguments.unanswerable), unanswerable
+    emphasis = dict.fromkeys(kinds, arguments.emphasis)
     fields = field_questions(CHINESE if reader.traits.script == "Chinese" else ENGLISH, random.Random(0))
     kinds["a table or a form"] = _FIELDS, list(islice(fields, arguments.sample // 3))
     with remembered(Path(f"runs/calibrate-{arguments.model}.pickle")) as memory:
@@ -139,10 +147,14 @@ def main() -> None:
             for name, examples in by_file.items()
         }
         for kind, (share, examples) in kinds.items():
-            if len(examples := sample(examples, arguments.sample // 3)) >= _FEWEST:
+            size = arguments.sample if kind.startswith("no answer") else arguments.sample // 3
+            if len(examples := sample(examples, size)) >= _FEWEST:
                 groups[kind] = [cases_of(remembering, each, share * len(own) / len(examples)) for each in examples]
 
-    weights = fit([case for group in groups.values() for cases in group for case in cases], FEATURES)
+    cases = [(kind, case) for kind, group in groups.items() for each in group for case in each]
+    emphasised = [case._replace(weight=case.weight * emphasis.get(kind, 1)) for kind, case in cases]
+    order = {name: weight for name, weight in fit(emphasised, FEATURES).items() if name != "bias"}
+    weights = rescaled(order, [case for _, case in cases])
     store(arguments.model, calibration=weights, threshold=arguments.threshold)
     print(weights)
     for kind, group in groups.items():

@@ -104,13 +104,17 @@ def fit_order(groups: Sequence[Sequence[Case]], within: Sequence[str]) -> dict[s
 
 def fit_ranked(groups: Sequence[Sequence[Case]], within: Sequence[str], across: Sequence[str]) -> dict[str, float]:
     """`fit_order`, scaled by a regression that also has the features `across`, which are the same for a whole group."""
-    order = fit_order(groups, within)
+    return rescaled(fit_order(groups, within), [case for group in groups for case in group], across)
+
+
+def rescaled(order: Mapping[str, float], cases: Sequence[Case], across: Sequence[str] = ()) -> dict[str, float]:
+    """Weights in the proportions of `order`, whose sum is calibrated on the cases, with the features `across`."""
 
     def with_order(case: Case) -> Case:
         total = sum(weight * case.features.get(name, 0.0) for name, weight in order.items())
         return case._replace(features={**case.features, "order": total})
 
-    scaled = fit([with_order(case) for group in groups for case in group], ("order", *across))
+    scaled = fit(list(map(with_order, cases)), ("order", *across))
     scale = scaled.pop("order")
     return scaled | {name: round(float(scale * weight), 3) for name, weight in order.items()}
 
