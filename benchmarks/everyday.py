@@ -41,18 +41,19 @@ def is_right(answer: str, expected: Sequence[str]) -> bool:
     return holds and len(answer.split()) <= _MOST_WORDS
 
 
-def answers(model: str, texts: Sequence[dict[str, Any]]) -> Iterator[str]:
-    """For each question in order. An abstention is empty."""
+def answers(model: str, texts: Sequence[dict[str, Any]], files: int = 1) -> Iterator[str]:
+    """For each question in order. An abstention is empty. Our models are asked of a folder with that many `files`."""
     if model in peers.NAMES:
         reader = peers.load(model, max_answer_len=_PEER_ANSWER_PIECES, handle_impossible_answer=True)
         for text in texts:
             yield from reader([{"question": each["question"], "passage": text["text"]} for each in text["questions"]])
         return
     answerer = Answerer.load(model)
-    with tempfile.TemporaryDirectory() as folder:
-        for text in texts:
-            (file := Path(folder, "text.md")).write_text(text["text"], encoding="utf-8")
-            yield from (answerer.ask(each["question"], file)["answer"] for each in text["questions"])
+    for first in range(0, len(texts), files):
+        with tempfile.TemporaryDirectory() as folder:
+            for number, text in enumerate(together := texts[first : first + files]):
+                Path(folder, f"text{number or ''}.md").write_text(text["text"], encoding="utf-8")
+            yield from (answerer.ask(each["question"], folder)["answer"] for x in together for each in x["questions"])
 
 
 def figures(given: Sequence[str], expected: Sequence[Sequence[str]]) -> dict[str, float]:
@@ -69,11 +70,15 @@ def figures(given: Sequence[str], expected: Sequence[Sequence[str]]) -> dict[str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("models", nargs="+", help=f"as for --model, or one of {', '.join(peers.NAMES)}")
+    parser.add_argument("--files", type=int, default=1, help="ask our models of folders with this many texts")
     parser.add_argument("--record", action="store_true", help=f"write the figures into {RECORD.name}")
     arguments = parser.parse_args()
     texts = read_texts()
     expected = [each["expected"] for text in texts for each in text["questions"]]
-    found = {model: figures(list(answers(model, texts)), expected) for model in arguments.models}
+    if arguments.files > 1 and set(arguments.models) & set(peers.NAMES):
+        parser.error("a peer reads one text, so --files is for our models alone")
+    suffix = f", {arguments.files} files" if arguments.files > 1 else ""
+    found = {each + suffix: figures(list(answers(each, texts, arguments.files)), expected) for each in arguments.models}
     print(json.dumps(found, indent=1))
     if arguments.record:
         add_figures(RECORD, found)

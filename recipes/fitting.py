@@ -25,12 +25,12 @@ _STRANGERS = "Kestrel Marlowe Halden Quenby Torvik Zephyr Oswin Larkin Brisco Ni
 
 
 class Case(NamedTuple):
-    """`label` is from 0 for wrong to 1 for right. `preference` stands in for it where candidates are ordered."""
+    """`label` is from 0 for wrong to 1 for right. `preference` is its worth in a choice among candidates."""
 
     features: Mapping[str, float]
     label: float
     weight: float = 1.0
-    preference: float | None = None
+    preference: float = 0.0
 
 
 class Remembering:
@@ -82,11 +82,7 @@ def fit_order(groups: Sequence[Sequence[Case]], within: Sequence[str]) -> dict[s
 
     A regression over all candidates would bend their order, to tell easy questions from hard ones.
     """
-    preferred = (
-        [case._replace(label=case.label if case.preference is None else case.preference) for case in group]
-        for group in groups
-    )
-    contested = [group for group in preferred if len(group) > 1 and any(case.label for case in group)]
+    contested = [group for group in groups if len(group) > 1 and any(case.label for case in group)]
     cases = [case for group in contested for case in group]
     x = np.array([[case.features.get(name, 0.0) for name in within] for case in cases])
     labels, sizes = np.array([case.label for case in cases]), np.array(list(map(len, contested)))
@@ -102,19 +98,14 @@ def fit_order(groups: Sequence[Sequence[Case]], within: Sequence[str]) -> dict[s
     return dict(zip(within, minimize(loss, np.zeros(len(within)), jac=True).x.round(3).tolist(), strict=True))
 
 
-def fit_ranked(groups: Sequence[Sequence[Case]], within: Sequence[str], across: Sequence[str]) -> dict[str, float]:
-    """`fit_order`, scaled by a regression that also has the features `across`, which are the same for a whole group."""
-    return rescaled(fit_order(groups, within), [case for group in groups for case in group], across)
-
-
-def rescaled(order: Mapping[str, float], cases: Sequence[Case], across: Sequence[str] = ()) -> dict[str, float]:
-    """Weights in the proportions of `order`, whose sum is calibrated on the cases, with the features `across`."""
+def rescaled(order: Mapping[str, float], cases: Sequence[Case]) -> dict[str, float]:
+    """Weights in the proportions of `order`, whose sum is calibrated on the cases."""
 
     def with_order(case: Case) -> Case:
         total = sum(weight * case.features.get(name, 0.0) for name, weight in order.items())
-        return case._replace(features={**case.features, "order": total})
+        return case._replace(features={"order": total})
 
-    scaled = fit(list(map(with_order, cases)), ("order", *across))
+    scaled = fit(list(map(with_order, cases)), ["order"])
     scale = scaled.pop("order")
     return scaled | {name: round(float(scale * weight), 3) for name, weight in order.items()}
 

@@ -45,7 +45,7 @@ def test_documents_get_the_models_threshold_unless_another_is_given(strict):
 def test_a_bundled_model_is_stricter_on_a_text_that_it_reads_whole_than_on_a_search():
     answerer, question = Answerer.load("accurate"), "Who built the bridge?"
     passage = "Ida Marsh built the mill in 1902. It closed in 1960, because the river had been diverted."
-    assert SEARCH_THRESHOLD < answerer.answer(question, passage)["score"] < answerer.threshold
+    assert answerer.answer(question, passage)["score"] < SEARCH_THRESHOLD < answerer.threshold
     assert answerer.answer(question, passage, use_model_threshold=True)["answer"] == ""
     pipeline, asked = load_pipeline("accurate", None), Question(QUESTION, (PASSAGE + " It rains." * 600,))
     assert pipeline.find(asked, None)[2].threshold == SEARCH_THRESHOLD

@@ -1,7 +1,7 @@
 """Gives each place its score: the chance that it is the right answer.
 
-A reader's own weights turn its probabilities into its confidence in one passage. For passages from a search, a second
-logistic regression joins that with the passage's relevance.
+A reader's own weights turn its probabilities into its confidence in one passage. For passages from a search, a small
+network joins that with the passage's relevance.
 """
 
 import heapq
@@ -51,10 +51,7 @@ def from_ranked_passages(
             "relevance": log_odds(read[number][0].relevance),
             "probability": first.place.probability,
             "confidence": log_odds(first.score),
-            "best confidence": log_odds(max(each.score for each in best.values())),
             "agreement": sum(best[n].place.probability for n in agreeing),
-            # A model without that outcome says nothing by it.
-            "no answer": log_odds(no_answer) if (no_answer := read[number][2].no_answer) else 0.0,
         }
         # A passage's other answers keep their ratio to its best.
         scale = fitted("answer", features) / max(first.score, 1e-9)

@@ -25,25 +25,26 @@ from bidaf_plugin.text.yes_no import is_yes_no
 WHOLE_BYTES = 4_500
 # Of a search's passages, up to this many are read. Without a reranker their order says less, so more are.
 _MOST_READ, _MOST_READ_WITHOUT_RERANKER = 3, 6
-# A passage whose relevance is this far behind the best, in log-odds, cannot win.
+# A passage whose relevance is this far behind the best, in log-odds, cannot beat a sure answer.
 _OUT_OF_REACH = 1.5
 # A part of a text that was read whole is probably relevant if it has this share of the question's words.
 _PROBABLY_COVERED = 0.5
 _SURE = 0.5
-# The default for a bundled reader's answer from a search. That score also bears the doubt about the passage, and a
-# manual's right answers are long and score low, so the threshold for a text that is read whole would refuse most.
-SEARCH_THRESHOLD = 0.25
+# The highest default for an answer from a search. That score also bears the doubt about the passage, and is fitted on
+# more questions without an answer, so it is lower than that from a text that is read whole.
+SEARCH_THRESHOLD = 0.35
 
 
 class Found(NamedTuple):
     """Answers, best first. `reads` are the reader's results that they came from, by `Scored.passage`.
 
-    `relevant` gives the passage to show if no answer is good. `threshold` stands in for the reader's own.
+    `relevant` takes the best guess, and gives the passage to show if it is not good.
+    `threshold` stands in for the reader's own.
     """
 
     answers: Iterable[Scored]
     reads: Sequence[Read] = ()
-    relevant: Callable[[], Location | None] = lambda: None
+    relevant: Callable[[Scored | None], Location | None] = lambda guess: None
     threshold: float | None = None
 
 
@@ -84,7 +85,7 @@ def as_decoded(question: Question, read: Read, whole: Sequence[Location]) -> Fou
 def from_whole(reader: Reader, question: Question, whole: Sequence[Location]) -> Found:
     """Reads the passages together."""
 
-    def relevant() -> Location | None:
+    def relevant(guess: Scored | None) -> Location | None:
         parts = (each._replace(start=start, end=end) for each in whole for start, end, _ in chunks(each.document))
         best = max(parts, key=lambda each: coverage(question.text, each.text), default=None)
         return best if best and coverage(question.text, best.text) >= _PROBABLY_COVERED else None
@@ -106,7 +107,7 @@ def from_faq(reader: Reader, question: Question, locations: Sequence[Location]) 
         best, answers = Scored(Place(entry, start, end, Answer("", 0.0), 0.0), 0.0, {}), iter(())
     if best is None:
         return None
-    return Found(chain([best._replace(score=max(best.score, 0.9 * closeness))], answers), found.reads, lambda: entry)
+    return Found(chain([best._replace(score=max(best.score, 0.9 * closeness))], answers), found.reads, lambda _: entry)
 
 
 def to_read(ranking: Sequence[Ranked]) -> Sequence[Ranked]:
@@ -124,10 +125,13 @@ def from_search(
     if found := from_faq(reader, question, [each.passage.location(each.number) for each in with_questions]):
         return found
 
-    def relevant() -> Location | None:
-        return best[0][1] if ranking[0].relevance >= PROBABLY_RELEVANT else None
+    def relevant(guess: Scored | None) -> Location | None:
+        """A passage holds the answer at least as often as a guess in it is right."""
+        if ranking[0].relevance >= PROBABLY_RELEVANT:
+            return best[0][1]
+        return guess.place.location if guess and guess.score >= PROBABLY_RELEVANT else None
 
-    threshold = SEARCH_THRESHOLD if reader.traits.calibration else None
+    threshold = min(SEARCH_THRESHOLD, reader.traits.threshold) if reader.traits.calibration else None
     if is_yes_no(question.text) and (settling := evidence(question.text, best, reranker, threads)):
         return Found(settling, (), relevant, threshold)
     reads: list[Read] = []
@@ -140,10 +144,12 @@ def from_search(
         return (each._replace(passage=first + each.passage) for each in answers)
 
     def answers() -> Iterator[Scored]:
-        """The less relevant passages are read only for runners-up."""
+        """After a sure answer, the less relevant passages are read only for runners-up."""
         worth = sum(log_odds(ranking[0].relevance) - log_odds(each.relevance) < _OUT_OF_REACH for each, _ in best)
         leading = read(best[:worth])
-        yield from islice(leading, 1)
-        yield from heapq.merge(leading, read(best[worth:]), key=lambda each: -each.score)
+        first = list(islice(leading, 1))
+        if first and first[0].score >= _SURE:
+            yield first.pop()
+        yield from heapq.merge(chain(first, leading), read(best[worth:]), key=lambda each: -each.score)
 
     return Found(descending(distinct(answers())), reads, relevant, threshold)

@@ -109,7 +109,8 @@ class Pipeline:
             threshold = max(threshold, found.threshold or reader.traits.threshold)
         if not answers or answers[0].score < threshold:
             doubt = 1 - answers[0].score if answers else 1.0
-            entries = [abstention_entry(doubt, found.relevant(), lists_passages), *entries][: question.top_k]
+            shown = found.relevant(answers[0] if answers else None)
+            entries = [abstention_entry(doubt, shown, lists_passages), *entries][: question.top_k]
         else:
             best_span = _tokens(reader, answers[0].place)
         result = result_json(question, entries, best_span)

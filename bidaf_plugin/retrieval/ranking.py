@@ -1,7 +1,7 @@
 """How likely each passage that a search found is to hold the answer.
 
 A weighted sum of the search's score, the reranker's logit, and what the passage has of the question's rare words and
-names orders them. A logistic regression on that sum and its lead gives the chance. `recipes.fit_ranking` fits both.
+names orders them. A small network on that sum and its lead gives the chance. `recipes.fit_ranking` fits both.
 """
 
 import json
@@ -16,6 +16,7 @@ import numpy as np
 from bidaf_plugin.readers.bundled import FOLDER
 from bidaf_plugin.readers.protocols import Reranker
 from bidaf_plugin.retrieval.passages import Passage
+from bidaf_plugin.text.languages import CHINESE, language_of
 from bidaf_plugin.text.names import name_keys, names_in
 from bidaf_plugin.text.terms import stems
 
@@ -33,6 +34,8 @@ _LONG_QUESTION_STEMS = 8
 _MOST_LEAD = 8.0
 
 Features = dict[str, float]
+# A linear part's weights, and then each hidden unit's, with its `output` weight.
+Network = list[Features]
 
 
 class Ranked(NamedTuple):
@@ -50,6 +53,13 @@ def logistic(weights: Mapping[str, float], features: Mapping[str, float]) -> flo
     return 1 / (1 + math.exp(-max(total, -30)))
 
 
+def chance(network: Network, features: Mapping[str, float]) -> float:
+    """sigmoid(bias + w . x + sum_j output_j sigmoid(bias_j + w_j . x))."""
+    linear, *units = network
+    hidden = sum(unit["output"] * logistic(unit, features) for unit in units)
+    return logistic(linear | {"bias": linear["bias"] + hidden}, features)
+
+
 def log_odds(probability: float) -> float:
     """Undoes the sigmoid, within bounds."""
     bounded = min(max(probability, 1e-4), 1 - 1e-4)
@@ -58,12 +68,12 @@ def log_odds(probability: float) -> float:
 
 def fitted(stage: str, features: Mapping[str, float]) -> float:
     """The `stage` is "passage" or "answer"."""
-    return logistic(_weights(stage, features), features)
+    return chance(_weights(stage, features), features)
 
 
 def with_order(candidates: Sequence[Features]) -> list[Features]:
     """Adds the sum that orders them, and each one's lead in it over all the others and a passage that scores 0."""
-    weights = _weights("order", candidates[0])
+    (weights,) = _weights("order", candidates[0])
     sums = [sum(weight * each.get(name, 0.0) for name, weight in weights.items()) for each in candidates]
     best = sorted(range(len(sums)), key=lambda n: -sums[n])[:_STEP]
     rivals = (np.logaddexp.reduce([0.0, *(sums[other] for other in best if other != n)]) for n in range(len(sums)))
@@ -80,13 +90,13 @@ def relevances(candidates: Sequence[Features]) -> list[float]:
     return [fitted("passage", each) for each in with_order(candidates)] if candidates else []
 
 
-def _weights(stage: str, features: Mapping[str, float]) -> Features:
+def _weights(stage: str, features: Mapping[str, float]) -> Network:
     """Each stage has one set with a reranker's logit, and one without."""
     return stored_weights()[f"{stage}, {'reranked' if 'logit' in features else 'not reranked'}"]
 
 
 @cache
-def stored_weights() -> dict[str, Features]:
+def stored_weights() -> dict[str, Network]:
     """By stage."""
     return json.loads(WEIGHTS_PATH.read_bytes())
 
@@ -102,8 +112,8 @@ def ranked(
         while len(features) < deepest and (len(features) < least or max(relevances(features)) < PROBABLY_RELEVANT):
             logits = reranker.score(question, texts[len(features) : len(features) + _STEP], threads)
             features += [lexical[n] | {"logit": logit} for n, logit in enumerate(logits, len(features))]
-    scored = (Ranked(found[n], n, features[n], relevance) for n, relevance in enumerate(relevances(features)))
-    return sorted(scored, key=lambda each: -each.relevance)
+    scored = (Ranked(found[n], n, each, fitted("passage", each)) for n, each in enumerate(with_order(features)))
+    return sorted(scored, key=lambda each: -each.features["order"])
 
 
 def reranker_texts(found: Sequence[Passage], texts: Sequence[str] = ()) -> list[str]:
@@ -132,6 +142,10 @@ def lexical_features(question: str, found: Sequence[Passage]) -> list[Features]:
     shared = {
         "unknown words": sum(not counts[stem] for stem in asked) / max(1, len(asked)),
         "long": float(len(asked) >= _LONG_QUESTION_STEMS),
+        # From 0 for a full search to 1 for one passage. Among few, the best is likely to be right on weaker signs.
+        "few": max(0.0, 1 - math.log(len(found), SEARCHED)),
+        # Chinese has a reranker and a reader of its own.
+        "chinese": float(language_of(question) == CHINESE),
     }
     return [
         {

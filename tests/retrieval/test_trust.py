@@ -188,3 +188,15 @@ def test_an_index_of_format_1_gets_todays_chunks_without_its_sources_and_is_not_
         Index(path).update()
     caplog.clear()
     assert Index(path).search("Who built the mill?") == found and "earlier format" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [("When do we get back?", "4pm"), ("ticket price", "12 pounds"), ("Where do we leave from?", "north pier")],
+)
+def test_a_few_other_files_do_not_silence_a_question_that_shares_few_words_with_its_answer(
+    answerer, tmp_path, question, expected
+):
+    notice = "The lift is out of order until the engineer has been. Please use the stairs.\n"
+    result = answerer.ask(question, folder(tmp_path, {"mail.txt": MAIL, "guide.md": GUIDE, "notice.txt": notice}))
+    assert expected in result["answer"] and result["file"].endswith("mail.txt")
