@@ -38,7 +38,8 @@ separate + {
   batch_size:: if $.joint then 8 else super.batch_size,
   local own = joint { base:: $.base, batch_size:: $.batch_size, windows:: $.windows, chinese:: $.chinese },
   windows:: if !$.joint then super.windows else if $.chinese then (import 'chinese_joint.jsonnet').windows else joint.windows,
-  dataset_reader+: if $.joint then { distractors+: { beside: 1 } } else {},
+  // Labels mostly have an answer. Without `cut`, a model that is tuned on short texts forgets how to refuse.
+  dataset_reader+: if $.joint then { distractors+: { beside: 1, cut: 0.5 } } else {},
   data_loader: if $.joint then own.data_loader else super.data_loader,
   validation_data_loader: if $.joint then own.validation_data_loader else super.validation_data_loader,
   datasets_for_vocab_creation: if $.joint then [] else super.datasets_for_vocab_creation,

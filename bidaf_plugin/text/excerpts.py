@@ -1,12 +1,15 @@
 """A passage cut down to the sentences that matter to a question, which is cheaper to train on."""
 
 import random
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bidaf_plugin.text.tokens import Tokens
 from bidaf_plugin.text.windows import SENTENCE_ENDS, Window
@@ -49,10 +52,26 @@ def excerpt(
     for _, sentence in sorted(zip(scores, sentences, strict=True), key=lambda pair: -pair[0]):
         if not kept.any() or np.count_nonzero(kept) + (sentence.stop - sentence.start) / 2 <= tokens:
             kept[sentence] = True
+    return _only(window, kept), int(kept[:first].sum())
+
+
+def without_answer(window: Window, answers: Sequence[str]) -> Window | None:
+    """Without each sentence that has a part of one of those texts. None if that is all of them, or none."""
+    kept, sentences = np.ones(len(window), bool), _sentences(window)[0]
+    for answer in answers:
+        for found in re.compile(re.escape(answer), re.IGNORECASE).finditer(
+            window.text, window.starts[0], window.ends[-1]
+        ):
+            touched = (window.starts < found.end()) & (found.start() < window.ends)
+            for sentence in sentences:
+                kept[sentence] &= not touched[sentence].any()
+    return _only(window, kept) if kept.any() and not kept.all() else None
+
+
+def _only(window: Window, kept: NDArray) -> Excerpt:
     starts, ends = window.starts[kept], window.ends[kept]
     place = window.passage_index, window.first_token, range(len(starts))
-    shorter = Excerpt(window.text, starts, ends, *place, stem_letters=window.stem_letters)
-    return shorter, int(kept[:first].sum())
+    return Excerpt(window.text, starts, ends, *place, stem_letters=window.stem_letters)
 
 
 @lru_cache(maxsize=4)  # Questions on one passage mostly follow each other.

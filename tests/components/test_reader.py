@@ -98,6 +98,24 @@ def test_distractors_come_from_the_article_and_never_hold_the_answer(tmp_path):
     assert read[0] == asked[0] and sorted(read[1:]) == sorted(set(others) - {others[2]})
 
 
+@pytest.mark.parametrize(
+    ("passage", "rest"),
+    [
+        ("It is old. Ida built the mill. Tom owns it. IDA is dead.", "It is old . Tom owns it ."),
+        ("Ida built the mill.", None),
+        pytest.param("Ida built the mill." + " It rains." * 200, None, id="several windows"),
+    ],
+)
+def test_a_cut_window_is_the_answers_own_without_any_sentence_that_has_the_answer(tmp_path, passage, rest):
+    path = write_squad(tmp_path / "a.json", (passage, record("a", "Who built it?", ("Ida", passage.index("Ida")))))
+    reader = SpanReader(for_training=True, distractors=Distractors(cut=1))
+    *cut, whole = [each["queries"].metadata for each in reader.read(path)]
+    assert [(each.learnable, each.targets, " ".join(each.windows[0].words())) for each in cut] == (
+        [(True, (), rest)] if rest else []
+    )
+    assert len(whole.targets) == 1 and passage.startswith(whole.windows[0].visible_text())
+
+
 def test_max_instances_counts_usable_questions(awkward):
     assert len(list(SpanReader(for_training=True, max_instances=6).read(awkward))) == 6
 

@@ -27,10 +27,14 @@ from bidaf_plugin.text.lexicon import PIECE_NAMESPACE, WORD_NAMESPACE
 from bidaf_plugin.text.windows import Window, Windowing
 
 _STORY = "Ida Marsh built the unremarkable mill in 1902. Her son sold it to the town of Elwick for 300 pounds. "
+_SEQUEL = (
+    "A flood carried off the wheel in the spring of 1931, and for twenty years nothing was ground there. "
+    "Today the lower floor is a bakery, which opens at seven, and the loft holds a small museum of tools. "
+)
 _TRACED = [("Who built the mill?", _STORY), ("When?", "In 1902.")]
-# Other lengths than the traced ones, down to a single token.
+# Other lengths than the traced ones, down to a single token. No answer stands twice, for rounding to choose between.
 _CHECKED = [
-    ("To whom did her son sell the mill, after all?", _STORY * 3),
+    ("To whom did her son sell the mill, after all?", _STORY + _SEQUEL),
     ("Day", "Tuesday"),
     ("小明住在哪里？", "小明住在北京，在上海工作。"),
     ("How much was paid, uncharacteristically?", _STORY[47:]),
