@@ -27,7 +27,7 @@ SEARCHED = 50
 _STEP = 10
 _DEEPEST_IN_A_LARGE_SOURCE = 20
 # From this relevance on a passage is good, and is shown even if it has no good answer.
-PROBABLY_RELEVANT = 0.2
+PROBABLY_RELEVANT = 0.25
 # The reranker sees the innermost headings, up to this many characters.
 _HEADING_CHARACTERS = 150
 _LONG_QUESTION_STEMS = 8
