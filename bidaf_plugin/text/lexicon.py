@@ -25,6 +25,7 @@ FOLDED = "@@folded@@"
 _AS_CORNER_BRACKETS = str.maketrans("“”‘’—…", "「」『』-⋯")
 _UNKNOWN_WORD = 1
 _UNKNOWN_PIECE = "[UNK]"
+_ANY_SYMBOL = "\N{WRENCH}"
 _LEAST_WORD_BYTES = 16
 _MOST_WORD_BYTES = 256
 _WORD_PIECES = 8
@@ -121,8 +122,10 @@ class Lexicon:
         return array("i", ids or [self._unknown_piece]).tobytes().ljust(4 * _WORD_PIECES, b"\0")
 
     def _own_pieces(self, word: str) -> bytes:
-        text = word.encode("utf-8", "replace").decode()
-        ids = self._splitter.encode(text, add_special_tokens=False).ids[:_TOKENIZER_WORD_PIECES]
+        """A tokenizer may drop a whole word, such as a joiner or an accent. Without a piece it would have no state."""
+        texts = word.encode("utf-8", "replace").decode(), _ANY_SYMBOL
+        splits = (self._splitter.encode(each, add_special_tokens=False).ids for each in texts)
+        ids = next(filter(None, splits), [])[:_TOKENIZER_WORD_PIECES]
         return array("i", [each + 1 for each in ids]).tobytes().ljust(4 * _TOKENIZER_WORD_PIECES, b"\0")
 
 
