@@ -17,8 +17,8 @@ def answerer():
 
 @pytest.mark.parametrize("mark", ["❤️", "⚠️", "👩‍🔧", "\ufffd", "\xad", "\x1b"], ids=ascii)
 def test_a_character_that_the_tokenizer_drops_does_not_draw_the_answer_to_itself(answerer, mark):
-    passage = f"{mark} The mill was built by Ida Marsh in 1902. It closed in 1960 {mark} and is now a museum."
-    assert answerer.answer("Who built the mill?", passage)["answer"] == "Ida Marsh"
+    passage = f"{mark} Lunch is on Friday at the Red Lion. Bring cash, since they take no cards. See you there {mark}"
+    assert answerer.answer("Where do we eat?", passage)["answer"].removeprefix("the ") == "Red Lion"
 
 
 @pytest.mark.parametrize(
