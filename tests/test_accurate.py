@@ -15,6 +15,11 @@ def answerer():
     return Answerer.load("accurate")
 
 
+def test_the_length_of_a_ruled_line_does_not_change_the_score(answerer):
+    short, long = (answerer.answer("Who built the mill?", f"{'-' * n}\n{PASSAGE}")["score"] for n in (8, 79))
+    assert short == long
+
+
 @pytest.mark.parametrize("mark", ["❤️", "⚠️", "👩‍🔧", "\ufffd", "\xad", "\x1b"], ids=ascii)
 def test_a_character_that_the_tokenizer_drops_does_not_draw_the_answer_to_itself(answerer, mark):
     passage = f"{mark} Lunch is on Friday at the Red Lion. Bring cash, since they take no cards. See you there {mark}"

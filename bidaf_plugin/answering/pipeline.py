@@ -30,6 +30,7 @@ from bidaf_plugin.retrieval.passages import Location, Passage, Source, given_pas
 from bidaf_plugin.retrieval.ranking import SEARCHED
 from bidaf_plugin.tasks.answers import Answer
 from bidaf_plugin.tasks.question import Question
+from bidaf_plugin.text.courtesy import without_courtesies
 from bidaf_plugin.text.names import respelt
 from bidaf_plugin.text.yes_no import is_yes_no
 
@@ -91,10 +92,10 @@ class Pipeline:
             source = given_passages(question.passages)
             passages = source.search(question.text, SEARCHED)
         texts = [each.text for each in passages or whole]
-        without_typos = mended(question.text, texts)
-        if source is not None and not reads_whole and without_typos != question.text:
-            passages = source.search(without_typos, SEARCHED)
-        question = replace(question, text=respelt(without_typos, texts))
+        meant = mended(without_courtesies(question.text), texts)
+        if source is not None and not reads_whole and meant != question.text:
+            passages = source.search(meant, SEARCHED)
+        question = replace(question, text=respelt(meant, texts))
         if reads_whole:
             return reader, text, from_faq(reader, question, whole) or from_whole(reader, question, whole)
         return reader, text, from_search(reader, self.reranker, question, passages, threads) if passages else Found(())

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from bidaf_plugin.text.folding import fold
-from bidaf_plugin.text.tokens import STEM_LETTERS, Tokens
+from bidaf_plugin.text.tokens import RULE, STEM_LETTERS, Tokens
 
 WORD_NAMESPACE = "tokens"
 PIECE_NAMESPACE = "pieces"
@@ -29,6 +29,7 @@ _ANY_SYMBOL = "\N{WRENCH}"
 _LEAST_WORD_BYTES = 16
 _MOST_WORD_BYTES = 256
 _WORD_PIECES = 8
+_RULE_MARKS = 2
 _TOKENIZER_WORD_PIECES = 32
 
 
@@ -111,7 +112,7 @@ class Lexicon:
         is_year = len(word) == 4 and word.isdigit()
         shape = word[:1].isupper(), len(word) > 1 and word.isupper(), word[:1].isdigit(), is_year
         keys = map(match_key, (word, word.lower(), word[:stem_letters].lower()))
-        return struct.pack("7I", *shape, *keys) + self._pieces(word)
+        return struct.pack("7I", *shape, *keys) + self._pieces(word[:_RULE_MARKS] if RULE.fullmatch(word) else word)
 
     def _bert_pieces(self, word: str) -> bytes:
         # Most words are one piece, and looking that up is several times as fast as splitting.

@@ -27,8 +27,10 @@ _LONGEST_CHUNK = 64
 _CHUNK = re.compile(f"[{_ALONE}]|[^{_ALONE}{_BLANK}]{{1,{_LONGEST_CHUNK}}}")
 _PLAIN_CHUNK = re.compile(r"[\ud800-\udfff]|[^\s\ud800-\udfff]{1,256}")
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u00ad])"
+# A ruled line or a row of dots. Each of its marks as a token would crowd out the words.
+RULE = re.compile(rf"(?P<mark>[^\w{_BLANK}]|_)(?P=mark){{7,255}}")
 _SIMPLE_TOKEN = re.compile(
-    rf"\d{{1,20}}(?:[.,]\d{{1,20}}){{1,8}}|{_LETTER}{{1,{_LONGEST_CHUNK}}}|['’]s\b|[^{_BLANK}]",
+    rf"\d{{1,20}}(?:[.,]\d{{1,20}}){{1,8}}|{_LETTER}{{1,{_LONGEST_CHUNK}}}|['’]s\b|{RULE.pattern}|[^{_BLANK}]",
 )
 _HAN_OR_SIMPLE_TOKEN = re.compile(f"({HAN_CHARACTER.pattern}{{1,{_LONGEST_CHUNK}}})|{_SIMPLE_TOKEN.pattern}")
 STEM_LETTERS = 5
@@ -100,7 +102,7 @@ TOKENIZERS: dict[str, Callable[[str], Iterator[tuple[int, int]]]] = {
     "spacy": lambda text: _spacy_spans(text.replace("’", "'"), _CHUNK),
     # spaCy's tokens as they are, which is what a model of allennlp-models has learnt from.
     "plain_spacy": lambda text: _spacy_spans(text, _PLAIN_CHUNK),
-    # Numbers, runs of letters, 's, and each other character alone. It needs no time to start.
+    # Numbers, runs of letters, 's, ruled lines, and each other character alone. It needs no time to start.
     "simple": lambda text: map(re.Match.span, _SIMPLE_TOKEN.finditer(text)),
     # The same, with Chinese in words.
     "chinese": _chinese_spans,

@@ -42,6 +42,12 @@ def test_chinese_words_in_either_script_and_unknown_characters_alone(words):
     assert tokenize(words.replace(" | ", ""), "chinese").words() == words.split(" | ")
 
 
+@pytest.mark.parametrize("tokenizer", ["simple", "chinese"])
+def test_a_ruled_line_is_one_token(tokenizer):
+    words = ["=" * 70, "Wait", ".", ".", ".", "_" * 8, "a" * 9]
+    assert tokenize(f"{words[0]}\nWait... {words[-2]} {words[-1]}", tokenizer).words() == words
+
+
 def test_the_simple_tokens():
     words = "Ida | 's | café | cost | $ | 1,902.50 | in | 北 | 京 | .".split(" | ")
     assert tokenize("Ida's café cost $1,902.50 in 北京.", "simple").words() == words
