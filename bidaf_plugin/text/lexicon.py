@@ -126,7 +126,7 @@ class Lexicon:
         """A tokenizer may drop a whole word, such as a joiner or an accent. Without a piece it would have no state."""
         texts = word.encode("utf-8", "replace").decode(), _ANY_SYMBOL
         splits = (self._splitter.encode(each, add_special_tokens=False).ids for each in texts)
-        ids = next(filter(None, splits), [])[:_TOKENIZER_WORD_PIECES]
+        ids: list[int] = next(filter(None, splits), [])[:_TOKENIZER_WORD_PIECES]
         return array("i", [each + 1 for each in ids]).tobytes().ljust(4 * _TOKENIZER_WORD_PIECES, b"\0")
 
 
