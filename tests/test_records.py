@@ -94,9 +94,10 @@ def test_the_collections_table_agrees_with_its_record():
 
 def test_the_everyday_table_agrees_with_its_record():
     record = json.loads((ROOT / "benchmarks/results/everyday.json").read_bytes())
-    shown = scores_in("docs/models.md", r"(?m)^\| `?(accurate|RoBERTa)`? \| ([\d.]+)% \| ([\d.]+)% \|$")
+    row = r"(?m)^\| `?(accurate`, \d+ files|accurate|RoBERTa)[^|]*\| ([\d.]+)% \| ([\d.]+)% \|$"
+    shown = scores_in("docs/models.md", row)
     recorded = [(name, str(each["right"]), str(each["rightly_refused"])) for name, each in record.items()]
-    assert [(name.lower(), *figures) for name, *figures in shown] == recorded
+    assert [(name.lower().replace("`", ""), *figures) for name, *figures in shown] == recorded
 
 
 def test_the_ensembles_record_is_the_vote_of_its_members_records():

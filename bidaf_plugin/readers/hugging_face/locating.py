@@ -2,7 +2,6 @@
 
 import json
 import os
-import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,8 +30,12 @@ def is_checkpoint(name: str | Path) -> bool:
 
 def is_transformer(name: str | Path) -> bool:
     """Whether it names a checkpoint, or the export of one."""
-    if not zipfile.is_zipfile(_local(name)):
+    if not _local(name).is_file():
         return is_checkpoint(name)
+    # `zipfile.is_zipfile` looks at a file's end, where an AllenNLP archive may have torch's own zip.
+    with _local(name).open("rb") as file:
+        if file.read(2) != b"PK":
+            return False
     with open_export(_local(name)) as (_, settings):
         return settings.get("format") == FORMAT
 
