@@ -64,9 +64,10 @@ import json, multiprocessing, torch
 from bidaf_plugin import Answerer
 torch.set_num_threads(2)
 answerer = Answerer.load({str(tiny_archive)!r})
-expected = answerer.answer_batch({QUESTIONS!r})
-with multiprocessing.get_context("fork").Pool(1) as pool:
-    answers = pool.apply_async(answerer.answer_batch, [{QUESTIONS!r}]).get(timeout=120)
+for _ in range(20):  # Only some forks catch a batch's threads as they end.
+    expected = answerer.answer_batch({QUESTIONS!r})
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        answers = pool.apply_async(answerer.answer_batch, [{QUESTIONS!r}]).get(timeout=120)
 print(json.dumps([[each["score"] for each in results] for results in (answers, expected)]))
 """
     scores, expected = json.loads(subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-1])

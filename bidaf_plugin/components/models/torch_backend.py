@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,12 @@ def _use_one_thread_after_fork() -> None:
         os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
+@cache
+def _lasting_thread(process: int) -> ThreadPoolExecutor:
+    """A thread that has used torch holds a native lock as it ends. A process that is forked then would hang."""
+    return ThreadPoolExecutor(1, "bidaf-torch")
+
+
 class TorchBackend:
     """Reads questions of like length as padded batches, on the model's device."""
 
@@ -56,6 +63,11 @@ class TorchBackend:
         self._lock = threading.Lock()  # torch spreads one call over the cores itself.
 
     def run(self, batch: Sequence[PreparedQuestion], with_vectors: bool = False) -> list[NetworkOutput]:
+        if threading.current_thread() is threading.main_thread():
+            return self._run(batch, with_vectors)
+        return _lasting_thread(os.getpid()).submit(self._run, batch, with_vectors).result()
+
+    def _run(self, batch: Sequence[PreparedQuestion], with_vectors: bool) -> list[NetworkOutput]:
         outputs: dict[int, NetworkOutput] = {}
         for group in _groups_of_like_length(batch):
             with self._lock, torch.no_grad():
